@@ -1,0 +1,201 @@
+//! Reading and checking a plugin's table.
+
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+use cirrosim_abi as abi;
+use serde::{Deserialize, Serialize};
+
+/// More policies or parameters than this means a count that was never set.
+const MOST_ENTRIES: u64 = 10_000;
+
+/// A plugin's policies.
+#[derive(Clone)]
+pub struct Plugin {
+    pub policies: Vec<Policy>,
+}
+
+/// A policy that can be instantiated.
+#[derive(Clone)]
+pub struct Policy {
+    pub info: PolicyInfo,
+    /// The plugin's own descriptor, which `create` gets back.
+    pub(crate) original: *const abi::Policy,
+    /// A copy of it at the host's size.
+    pub(crate) table: abi::Policy,
+}
+
+// SAFETY: the header requires a plugin's table to stay valid and unchanged until the process ends.
+unsafe impl Send for Policy {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Policy {}
+
+/// What a policy says about itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PolicyInfo {
+    pub name: String,
+    pub model: String,
+    pub help: String,
+    pub sees_future: bool,
+    pub params: Vec<ParamInfo>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ParamInfo {
+    pub name: String,
+    pub help: String,
+    pub kind: ParamKind,
+    /// As a scenario would write it.
+    pub default: Option<String>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub choices: Vec<String>,
+    pub required: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ParamKind {
+    Number,
+    Integer,
+    Bool,
+    Duration,
+    Text,
+    File,
+    Numbers,
+}
+
+impl Plugin {
+    /// The policies in a table that is linked into this program.
+    pub fn linked(table: &'static cirrosim_sdk::export::Table) -> Result<Plugin, String> {
+        // SAFETY: the SDK builds its tables by the header, and leaks them.
+        unsafe { Plugin::from_table(table.as_ptr()) }
+    }
+
+    /// # Safety
+    /// `table` is null or keeps the contract of `cirrosim_entry` in the header.
+    pub unsafe fn from_table(table: *const abi::Plugin) -> Result<Plugin, String> {
+        // SAFETY: by this function's contract.
+        let table = unsafe { read_sized(table, "the table from `cirrosim_entry`") }?;
+        if table.abi_version > abi::VERSION {
+            return Err(format!(
+                "it was built for ABI version {}, and this cirrosim knows versions up to {}; upgrade cirrosim, or build the plugin against this one's header",
+                table.abi_version,
+                abi::VERSION
+            ));
+        }
+        if table.abi_version == 0 {
+            return Err("its `abi_version` is 0; set it to CIRROSIM_ABI_VERSION".into());
+        }
+        // SAFETY: by this function's contract.
+        let policies = unsafe { read_list(table.policies, table.policy_count, "policies", read_policy) }?;
+        if policies.is_empty() {
+            return Err("it lists no policy; set `policies` and `policy_count`".into());
+        }
+        if let Some((name, _)) = repeated(policies.iter().map(|policy| (&policy.info.name, &policy.info.model))) {
+            return Err(format!("two of its policies are called `{name}`; rename one"));
+        }
+        Ok(Plugin { policies })
+    }
+}
+
+unsafe fn read_policy(original: *const abi::Policy) -> Result<Policy, String> {
+    // SAFETY: the descriptor and all that it points to keep the header's contract.
+    unsafe {
+        let table = read_sized(original, "a policy's descriptor")?;
+        let name = read_text(table.name).filter(|name| !name.is_empty()).ok_or("a policy has no `name`")?;
+        let within = |fault: String| format!("the policy `{name}`: {fault}");
+        let model = read_text(table.model).ok_or_else(|| within("it has no `model`".into()))?;
+        if model == abi::spot::MODEL {
+            crate::spot::read_calls(&table).map_err(within)?;
+        }
+        let params = read_list(table.params, table.param_count, "params", read_param).map_err(within)?;
+        if let Some(param) = repeated(params.iter().map(|param| &param.name)) {
+            return Err(within(format!("two of its parameters are called `{param}`; rename one")));
+        }
+        let help = read_text(table.help).unwrap_or_default();
+        let sees_future = table.flags & abi::SEES_FUTURE != 0;
+        Ok(Policy { info: PolicyInfo { name, model, help, sees_future, params }, original, table })
+    }
+}
+
+unsafe fn read_param(param: *const abi::Param) -> Result<ParamInfo, String> {
+    // SAFETY: the descriptor and all that it points to keep the header's contract.
+    unsafe {
+        let param = read_sized(param, "a parameter's descriptor")?;
+        let name = read_text(param.name).filter(|name| !name.is_empty()).ok_or("a parameter has no `name`")?;
+        let kind = match param.kind {
+            abi::ParamKind::NUMBER => ParamKind::Number,
+            abi::ParamKind::INTEGER => ParamKind::Integer,
+            abi::ParamKind::BOOL => ParamKind::Bool,
+            abi::ParamKind::DURATION => ParamKind::Duration,
+            abi::ParamKind::TEXT => ParamKind::Text,
+            abi::ParamKind::FILE => ParamKind::File,
+            abi::ParamKind::NUMBERS => ParamKind::Numbers,
+            other => {
+                return Err(format!("the parameter `{name}` has the kind {}; use a CIRROSIM_PARAM_ constant", other.0));
+            }
+        };
+        if param.min.is_nan() || param.max.is_nan() || param.min > param.max {
+            return Err(format!(
+                "the parameter `{name}` has the empty range {} to {}; set both ends",
+                param.min, param.max
+            ));
+        }
+        let bound = |end: f64| ((param.min, param.max) != (0.0, 0.0) && end.is_finite()).then_some(end);
+        Ok(ParamInfo {
+            name,
+            help: read_text(param.help).unwrap_or_default(),
+            kind,
+            default: read_text(param.default_value),
+            min: bound(param.min),
+            max: bound(param.max),
+            choices: read_text(param.choices).unwrap_or_default().split_whitespace().map(String::from).collect(),
+            required: param.required.is_set(),
+        })
+    }
+}
+
+/// Copies a struct that starts with its size. Fields that the plugin's header did not have yet are zero.
+///
+/// # Safety
+/// `from` is null or points to as many bytes as its first `u32` says, and any bytes make a valid `T`.
+pub(crate) unsafe fn read_sized<T: Copy>(from: *const T, what: &str) -> Result<T, String> {
+    if from.is_null() {
+        return Err(format!("{what} is NULL"));
+    }
+    // SAFETY: by this function's contract; no more is copied than either side holds.
+    unsafe {
+        let size = from.cast::<u32>().read() as usize;
+        if size < 8 {
+            return Err(format!("{what} has the `size` {size}; set it to the struct's sizeof"));
+        }
+        let mut copy = MaybeUninit::<T>::zeroed();
+        copy.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from.cast(), size.min(size_of::<T>()));
+        Ok(copy.assume_init())
+    }
+}
+
+unsafe fn read_list<T, R>(
+    list: *const *const T,
+    count: u64,
+    what: &str,
+    read: unsafe fn(*const T) -> Result<R, String>,
+) -> Result<Vec<R>, String> {
+    if count > MOST_ENTRIES || (count > 0 && list.is_null()) {
+        return Err(format!("`{what}` does not hold the {count} entries that its count gives"));
+    }
+    // SAFETY: the header requires `count` pointers to descriptors.
+    (0..count as usize).map(|index| unsafe { read(*list.add(index)) }).collect()
+}
+
+/// # Safety
+/// `text` is null or ends with a zero byte.
+pub(crate) unsafe fn read_text(text: *const c_char) -> Option<String> {
+    // SAFETY: by this function's contract.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+}
+
+fn repeated<T: Ord + Copy>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let mut seen = std::collections::BTreeSet::new();
+    items.find(|&item| !seen.insert(item))
+}

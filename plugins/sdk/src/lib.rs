@@ -1,0 +1,68 @@
+//! Write a cirrosim policy in safe Rust: implement one trait, and name the type in [`export!`].
+//!
+//! Build the crate as a `cdylib`, and pass the library to `cirrosim run --policy`.
+//!
+//! ```
+//! use cirrosim_sdk::spot::{Bidder, Decision, Job, Markets};
+//! use cirrosim_sdk::{Host, Param, Result};
+//!
+//! struct Thrifty {
+//!     bid: f64,
+//! }
+//!
+//! impl Bidder for Thrifty {
+//!     const NAME: &str = "thrifty";
+//!     const HELP: &str = "Bids low, and leaves the deadline to the guard";
+//!     const PARAMS: &[Param] = &[Param::number("bid", "Per VM and hour").default("0.05")];
+//!
+//!     fn new(host: &Host) -> Result<Self> {
+//!         Ok(Thrifty { bid: host.param("bid")? })
+//!     }
+//!
+//!     fn decide(&mut self, _: &Host, _: &Job, _: &Markets) -> Decision {
+//!         Decision::bid(self.bid)
+//!     }
+//! }
+//!
+//! cirrosim_sdk::export!(Thrifty);
+//! ```
+//!
+//! A panic fails the run that it happens in, with its message.
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod export;
+mod host;
+mod param;
+pub mod spot;
+
+pub use cirrosim_abi::{Episode, Flag, HOUR, Micros, SECOND};
+pub use host::{Host, Series};
+pub use param::{FromParam, Param};
+
+/// An error fails the run. Its message should say what is wrong and how to fix it.
+pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Makes this library a plugin with the listed policies. Use it once.
+#[macro_export]
+macro_rules! export {
+    (@table $table:expr) => {
+        #[unsafe(no_mangle)]
+        pub extern "C" fn cirrosim_entry() -> *const $crate::export::Plugin {
+            $table.as_ptr()
+        }
+    };
+    ($($policy:ty),+ $(,)?) => {
+        $crate::export!(@table $crate::table!($($policy),+));
+    };
+}
+
+/// The table of the listed policies, without a symbol for it.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! table {
+    ($($policy:ty),+ $(,)?) => {{
+        static TABLE: ::std::sync::OnceLock<$crate::export::Table> = ::std::sync::OnceLock::new();
+        TABLE.get_or_init(|| $crate::export::Table::new(&[$(<$policy as $crate::export::Export<_>>::describe()),+]))
+    }};
+}
