@@ -1,0 +1,12 @@
+//! The models, as state machines: no files, no plugin loading, no printing.
+//!
+//! Each has a `Simulation` that runs to its next decision, shows an observation and takes the answer. A batch run, an
+//! event log and a stepped environment are all loops over that.
+
+mod invalid;
+mod outcome;
+pub mod spot;
+mod spread;
+
+pub use invalid::Invalid;
+pub use outcome::{Better, Metric, Outcome, Watch};

@@ -1,0 +1,121 @@
+//! The books of one episode, and the metrics that come from them.
+
+use cirrosim_abi::spot::{Action, Decision};
+use cirrosim_kernel::{Digest, Series, Time};
+
+use super::job::{Happening, Job};
+use crate::Better::{Lower, Neither};
+use crate::spread::Spread;
+use crate::{Metric, Outcome};
+
+pub const METRICS: &[Metric] = &[
+    Metric::new("cost_per_job", "Cost per job ($)", Lower),
+    Metric::new("cost_total", "Total cost ($)", Lower),
+    Metric::new("jobs", "Jobs", Neither),
+    Metric::new("missed", "Missed deadlines", Lower),
+    Metric::new("completion_hours", "Mean completion time (h)", Lower),
+    Metric::new("completion_hours_p50", "Median completion time (h)", Lower),
+    Metric::new("completion_hours_p95", "95th percentile of completion time (h)", Lower),
+    Metric::new("completion_hours_p99", "99th percentile of completion time (h)", Lower),
+    Metric::new("completion_hours_max", "Longest completion time (h)", Lower),
+    Metric::new("revocations", "Revocations", Lower),
+    Metric::new("checkpoints", "Checkpoints", Neither),
+    Metric::new("lost_work_hours", "Lost work (h)", Lower),
+    Metric::new("guard_overrides", "Decisions overridden by the guard", Neither),
+    Metric::new("share_wait", "Share of decisions to wait", Neither),
+    Metric::new("share_spot", "Share of decisions to bid", Neither),
+    Metric::new("share_on_demand", "Share of decisions for on-demand", Neither),
+];
+
+#[derive(Default)]
+pub(super) struct Accounts {
+    pub(super) released: u64,
+    pub(super) ended: u64,
+    cost: f64,
+    completion: Spread,
+    missed: u64,
+    revocations: u64,
+    checkpoints: u64,
+    lost: i128,
+    overrides: u64,
+    actions: [u64; 3],
+    fingerprint: Digest,
+    /// The mean cost so far, and after how many jobs it is next sampled.
+    convergence: Option<(Series, u64)>,
+}
+
+impl Accounts {
+    pub(super) fn new(charts: bool) -> Accounts {
+        let convergence = charts.then(|| (Series::new("Mean cost per job so far ($)", "", "Jobs finished"), 1));
+        Accounts { convergence, ..Accounts::default() }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, happening: Happening) {
+        match happening {
+            Happening::Revoked => self.revocations += 1,
+            Happening::Checkpointed => self.checkpoints += 1,
+            Happening::Lost(work) => self.lost += i128::from(work.0),
+            Happening::Launched(_) | Happening::Stopped | Happening::Refused | Happening::Missed => {}
+        }
+    }
+
+    #[inline]
+    pub(super) fn decided(&mut self, now: Time, id: u64, decision: &Decision, taken: Action) {
+        self.actions[taken.0 as usize] += 1;
+        self.overrides += u64::from(taken != decision.action);
+        self.fingerprint.add_time(now);
+        self.fingerprint.add((id << 3) | u64::from(decision.action.0 << 1) | u64::from(decision.checkpoint.is_set()));
+        self.fingerprint.add_float(if decision.action == Action::BID { decision.bid } else { 0.0 });
+    }
+
+    #[inline]
+    pub(super) fn ended(&mut self, id: u64, job: &Job, cost: f64) {
+        self.ended += 1;
+        self.cost += cost;
+        self.missed += u64::from(job.now > job.deadline);
+        self.completion.record(job.now - job.release);
+        self.fingerprint.add(id);
+        self.fingerprint.add_time(job.now);
+        self.fingerprint.add_float(cost);
+        if let Some((series, next)) = &mut self.convergence
+            && self.ended == *next
+        {
+            series.push(self.ended as f64, self.cost / self.ended as f64);
+            // Learning shows in the first few jobs, so the samples spread out geometrically.
+            *next += 1 + *next / 12;
+        }
+    }
+
+    pub(super) fn close(self) -> Outcome {
+        let share =
+            |action: Action| Some(self.actions[action.0 as usize] as f64 / self.actions.iter().sum::<u64>() as f64);
+        let cost_per_job = self.cost / self.ended as f64;
+        let values: [Option<f64>; METRICS.len()] = [
+            Some(cost_per_job),
+            Some(self.cost),
+            Some(self.ended as f64),
+            Some(self.missed as f64),
+            self.completion.mean(Time::HOUR),
+            self.completion.quantile(0.5, Time::HOUR),
+            self.completion.quantile(0.95, Time::HOUR),
+            self.completion.quantile(0.99, Time::HOUR),
+            self.completion.quantile(1.0, Time::HOUR),
+            Some(self.revocations as f64),
+            Some(self.checkpoints as f64),
+            Some(self.lost as f64 / Time::HOUR.0 as f64),
+            Some(self.overrides as f64),
+            share(Action::WAIT),
+            share(Action::BID),
+            share(Action::ON_DEMAND),
+        ];
+        let series = self.convergence.map_or(Vec::new(), |(mut convergence, _)| {
+            if convergence.points.last().is_none_or(|last| last[0] < self.ended as f64) {
+                convergence.push(self.ended as f64, cost_per_job);
+            }
+            vec![convergence, self.completion.curve("Share of jobs finished", "Completion time (h)", Time::HOUR)]
+        });
+        let metrics = METRICS.iter().map(|metric| metric.name).zip(values).collect();
+        Outcome { fingerprint: self.fingerprint.value(), metrics, series, ..Outcome::default() }
+    }
+}

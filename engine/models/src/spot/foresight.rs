@@ -1,0 +1,99 @@
+//! Trying decisions on a copy of a job, in the true market, for a policy that sees the future.
+
+use cirrosim_abi::spot::{Branch, Decision, Foresight, Stretch, Vm};
+use cirrosim_kernel::Time;
+
+use super::billing::Meter;
+use super::job::{self, Class, Job, Ledger};
+use super::{Auction, Rules, Simulation};
+
+impl Ledger for f64 {
+    fn bill(&mut self, cost: f64) {
+        *self += cost;
+    }
+}
+
+impl Foresight for Simulation {
+    fn market(&mut self, market: u32, at: i64) -> Result<Stretch, String> {
+        let job = *self.asking();
+        if market != 0 || !(job.now.0..=job.deadline.0).contains(&at) {
+            return Err(
+                "it looked at a market that does not exist, or outside the time from now to the job's deadline".into(),
+            );
+        }
+        let (quote, next) = self.market.ahead(Time(at));
+        Ok(Stretch { price: quote.price, available: quote.available, until: next.at.min(job.deadline).0 })
+    }
+
+    fn current(&mut self) -> Branch {
+        pack(self.asking())
+    }
+
+    fn follow(&mut self, branch: &mut Branch, decision: &Decision) -> Result<f64, String> {
+        job::check(decision)?;
+        let rules = self.rules;
+        let mut job =
+            unpack(branch, self.asking(), &rules).ok_or("it followed a branch that has ended or is not this job's")?;
+        let mut cost = 0.0;
+        // A sealed decision comes before a change at the same instant.
+        let before = job.now - Time(i64::from(rules.auction == Auction::Sealed && job.now > Time::ZERO));
+        let (mut quote, mut next) = self.market.ahead(before);
+        job.decide(decision, &rules, &mut cost);
+        while !job.is_done() {
+            let (at, class) = job.due(&rules);
+            if (next.at, Class::Market) < (at, class) {
+                job.advance(next.at, quote.price, &rules, &mut cost);
+                (quote, next) = self.market.ahead(next.at);
+                job.meet(&quote, &rules, &mut cost);
+                continue;
+            }
+            job.advance(at, quote.price, &rules, &mut cost);
+            match class {
+                Class::Progress => job.progress(&rules, &mut cost),
+                Class::Deadline => job.miss(&rules, &mut cost),
+                Class::Settlement => job.settle(&quote, &rules, &mut cost),
+                _ => break,
+            }
+        }
+        *branch = pack(&job);
+        Ok(cost)
+    }
+}
+
+/// At a decision no bid is unsettled and no notice runs, so this is the whole state.
+fn pack(job: &Job) -> Branch {
+    let times = [job.done - job.saved, job.startup_left, job.checkpoint_left, job.meter.age].map(|time| time.0 as u64);
+    let [unsaved, startup_left, checkpoint_left, age] = times;
+    let opaque = [
+        job.vm.0.into(),
+        unsaved,
+        startup_left,
+        checkpoint_left,
+        job.bid.to_bits(),
+        age,
+        job.meter.refundable.to_bits(),
+        0,
+    ];
+    Branch { now: job.now.0, saved: job.saved.0, opaque }
+}
+
+/// `None` for a state that the job cannot be in.
+fn unpack(branch: &Branch, actual: &Job, rules: &Rules) -> Option<Job> {
+    let [vm, unsaved, startup_left, checkpoint_left, bid, age, refundable, _] = branch.opaque;
+    let up_to = |word: u64, most: Time| (word <= most.0 as u64).then_some(Time(word as i64));
+    let mut job = *actual;
+    job.now = up_to(branch.now as u64, job.deadline - Time(1)).filter(|&now| now >= actual.now)?;
+    job.boundary = job.release + (job.now - job.release).round_up(rules.slot);
+    job.saved = up_to(branch.saved as u64, job.work - Time(1))?;
+    let between_checkpoints = match rules.checkpoint {
+        super::Checkpoint::Periodic { every, overhead } => every - overhead,
+        _ => job.work,
+    };
+    job.done = job.saved + up_to(unsaved, between_checkpoints.min(job.work - job.saved - Time(1)))?;
+    job.vm = *[Vm::NONE, Vm::SPOT, Vm::ON_DEMAND].get(usize::try_from(vm).ok()?)?;
+    job.startup_left = up_to(startup_left, rules.startup)?;
+    job.checkpoint_left = up_to(checkpoint_left, rules.checkpoint.overhead().unwrap_or_default())?;
+    job.bid = f64::from_bits(bid);
+    job.meter = Meter { age: up_to(age, job.deadline)?, refundable: f64::from_bits(refundable) };
+    Some(job)
+}

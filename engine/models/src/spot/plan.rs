@@ -1,0 +1,214 @@
+//! Which jobs an episode holds. No policy can change that.
+
+use cirrosim_kernel::{Digest, Stream, Streams, Time};
+
+use super::{Availability, Checkpoint, Deadline, JobStream, Prices, Rules, Varied, World};
+use crate::Invalid;
+
+const MOST_JOBS: u64 = 100_000_000;
+
+/// One job, and the time from its release to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Draw {
+    pub(super) work: Time,
+    pub(super) deadline: Time,
+    /// After completion, the longest that it can be.
+    pub(super) period: Time,
+}
+
+/// Draws a stream's jobs, one at a time.
+pub(super) struct Draws {
+    pub(super) stream: JobStream,
+    work: Stream,
+    period: Stream,
+    fixed: Option<Draw>,
+    pub(super) digest: Digest,
+}
+
+impl Draws {
+    pub(super) fn new(world: &World, index: usize, streams: Streams) -> Draws {
+        let (stream, streams) = (world.jobs[index].clone(), streams.named("jobs").index(index as u64));
+        let mut digest = Digest::default();
+        digest.add_time(stream.first);
+        digest.add(stream.vms.into());
+        Draws {
+            stream,
+            work: streams.named("work").stream(),
+            period: streams.named("period").stream(),
+            fixed: None,
+            digest,
+        }
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, rules: &Rules) -> Draw {
+        let draw = self.fixed.unwrap_or_else(|| self.draw(rules));
+        [draw.work, draw.deadline, draw.period].into_iter().for_each(|time| self.digest.add_time(time));
+        draw
+    }
+
+    fn draw(&mut self, rules: &Rules) -> Draw {
+        let work = self.stream.work().sample(&mut self.work).max(Time(1));
+        let on_demand = rules.on_demand_time(work);
+        let deadline = match self.stream.deadline {
+            Varied::Fixed(deadline) => deadline,
+            Varied::By(Deadline::Factor(factor)) => Time::from_seconds(factor * on_demand.seconds()).max(on_demand),
+        };
+        let period = match self.stream.period() {
+            Some(period) => period.sample(&mut self.period),
+            None if !self.stream.follows_completion() => deadline,
+            None => {
+                (deadline + if rules.guard { Time::ZERO } else { on_demand }).round_up(rules.slot)
+                    + self.misalignment(rules)
+            }
+        };
+        let draw = Draw { work, deadline, period };
+        self.fixed = (!self.stream.is_random()).then_some(draw);
+        draw
+    }
+
+    /// Later releases fall on multiples of the slot, so a first one that does not can add up to a slot.
+    fn misalignment(&self, rules: &Rules) -> Time {
+        if self.stream.first % rules.slot == Time::ZERO { Time::ZERO } else { rules.slot }
+    }
+}
+
+/// How many jobs each stream releases in one episode, and how far they can reach.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) counts: Vec<u64>,
+    /// No job needs the market after this.
+    pub(super) span: Time,
+    /// About how many events the episode can take.
+    pub events: f64,
+}
+
+/// What one stream adds to a plan.
+#[derive(Default)]
+struct Share {
+    count: u64,
+    span: Time,
+    /// The sum of its jobs' deadlines, in seconds.
+    seconds: f64,
+}
+
+impl Plan {
+    /// Checks the world and every job in it. A training episode takes as many of a stream's `count` as fit.
+    pub fn new(world: &World, streams: Streams, training: bool) -> Result<Plan, Invalid> {
+        world.rules.check()?;
+        Invalid::unless(
+            !world.jobs.is_empty(),
+            "jobs",
+            "there are no jobs",
+            "list one, such as (work: \"4h\", deadline: \"6h\", count: 100)",
+        )?;
+        let mut plan = Plan { counts: Vec::new(), span: Time::ZERO, events: 0.0 };
+        for index in 0..world.jobs.len() {
+            let share =
+                share(world, index, streams, training).map_err(|fault| fault.within(&format!("jobs.{index}")))?;
+            plan.counts.push(share.count);
+            plan.span = plan.span.max(share.span);
+            plan.events += share.count as f64 + share.seconds / world.rules.slot.seconds();
+            if let Checkpoint::Periodic { every, .. } = world.rules.checkpoint {
+                plan.events += share.seconds / every.seconds();
+            }
+        }
+        if let Prices::Markov(_) = world.prices {
+            plan.events += (plan.span / world.rules.slot) as f64;
+        }
+        if let Availability::Alternating { up, down } = &world.availability {
+            Invalid::check_distribution("availability.up", up)?;
+            Invalid::check_distribution("availability.down", down)?;
+            plan.events += 2.0 * plan.span.seconds() / (up.mean() + down.mean()).max(2e-6);
+        }
+        Ok(plan)
+    }
+}
+
+fn share(world: &World, index: usize, streams: Streams, training: bool) -> Result<Share, Invalid> {
+    let stream = &world.jobs[index];
+    stream.check()?;
+    let help = "add a `count`; it can be left out only when a trace is replayed";
+    Invalid::unless(stream.count.is_some() || world.end.is_some(), "", "nothing says how many jobs there are", help)?;
+    let too_many = || {
+        Invalid::new(
+            "count",
+            format!("a stream can have at most {MOST_JOBS} jobs"),
+            "set a smaller `count`, and use more replications",
+        )
+    };
+    let (wanted, end) = (stream.count.unwrap_or(u64::MAX), world.end.unwrap_or(Time::LIMIT - Time(1)));
+    let typical_period = stream.period().map_or(stream.work().mean(), |period| period.mean());
+    if stream
+        .count
+        .map_or(stream.is_random() && end.seconds() / typical_period > MOST_JOBS as f64, |count| count > MOST_JOBS)
+    {
+        return Err(too_many());
+    }
+
+    let mut draws = Draws::new(world, index, streams);
+    let (mut share, mut release) = (Share::default(), stream.first);
+    while share.count < wanted {
+        let draw = draws.next(&world.rules);
+        check_deadline(&world.rules, draw, stream.is_random().then_some(share.count))?;
+        if release + draw.deadline > end {
+            break;
+        }
+        // Equal jobs are counted in one step.
+        let alike =
+            if stream.is_random() { 1 } else { wanted.min(1 + ((end - release - draw.deadline) / draw.period) as u64) };
+        release += draw.period * (alike as i64 - 1);
+        share.count += alike;
+        share.span = share.span.max(release + draw.deadline);
+        share.seconds += alike as f64 * draw.deadline.seconds();
+        release += draw.period;
+        if share.count > MOST_JOBS {
+            return Err(too_many());
+        }
+    }
+
+    let fit = share.count;
+    match (world.end, stream.count) {
+        (None, _) if fit < wanted => {
+            Err(Invalid::new("count", "these jobs would span more than 36,000 years", format!("at most {fit} fit")))
+        }
+        (Some(end), _) if fit == 0 && training => Err(Invalid::new(
+            "",
+            format!("no job fits in the {end} of the trace that training gets"),
+            "raise `trace_share` in `training`, or use a longer trace",
+        )),
+        (Some(end), _) if fit == 0 => Err(Invalid::new(
+            "deadline",
+            format!("the first job reaches past the end of the trace, at {end}: 0 jobs fit"),
+            "use a longer trace or window, fewer blocks, an earlier `first` or a shorter deadline",
+        )),
+        (Some(end), Some(count)) if fit < count && !training => Err(Invalid::new(
+            "count",
+            format!("{count} jobs reach past the end of the trace, at {end}: {fit} fit"),
+            if stream.follows_completion() {
+                format!("write at most {fit}")
+            } else {
+                format!("write at most {fit}, or leave `count` out to run as many as fit")
+            },
+        )),
+        _ => Ok(share),
+    }
+}
+
+fn check_deadline(rules: &Rules, draw: Draw, drawn: Option<u64>) -> Result<(), Invalid> {
+    let needed = rules.on_demand_time(draw.work);
+    if needed <= draw.deadline {
+        return Ok(());
+    }
+    let (job, help) = match drawn {
+        None => ("the job".into(), format!("give it a deadline of at least {needed}, or less work")),
+        Some(number) => {
+            (format!("job {number}"), "let the deadline follow the work, as in `deadline: Factor(1.5)`".into())
+        }
+    };
+    let message = format!(
+        "no policy can meet a deadline of {}: {job} takes {needed} on demand, for {} of work with its start-up and checkpoints",
+        draw.deadline, draw.work
+    );
+    Err(Invalid::new("deadline", message, help))
+}

@@ -1,0 +1,119 @@
+//! The rules that all jobs of a scenario play by.
+
+use cirrosim_abi::{self as abi, spot};
+use cirrosim_kernel::Time;
+use serde::{Deserialize, Serialize};
+
+use super::Billing;
+use crate::Invalid;
+
+/// The order of events at a slot boundary.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Auction {
+    /// The market moves, then the policy decides.
+    #[default]
+    Posted,
+    /// The policy decides on the last slot's market, then the market moves, then the bid is settled.
+    Sealed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Checkpoint {
+    #[default]
+    Continuous,
+    Periodic {
+        every: Time,
+        overhead: Time,
+    },
+    OnRequest {
+        overhead: Time,
+    },
+    Never,
+}
+
+impl Checkpoint {
+    /// How long one takes, for the kinds that take any.
+    #[inline]
+    pub(super) fn overhead(self) -> Option<Time> {
+        match self {
+            Checkpoint::Periodic { overhead, .. } | Checkpoint::OnRequest { overhead } => Some(overhead),
+            Checkpoint::Continuous | Checkpoint::Never => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub slot: Time,
+    pub on_demand_price: f64,
+    pub auction: Auction,
+    pub billing: Billing,
+    pub startup: Time,
+    pub notice: Time,
+    pub checkpoint: Checkpoint,
+    pub guard: bool,
+}
+
+impl Rules {
+    pub fn check(&self) -> Result<(), Invalid> {
+        Invalid::unless(self.slot > Time::ZERO, "slot", "the slot has no length", "write a duration such as \"1h\"")?;
+        check_price("on_demand_price", self.on_demand_price)?;
+        let no_unit = self.billing == Billing::Rounded(Time::ZERO);
+        Invalid::unless(!no_unit, "billing", "the billing unit has no length", "for no rounding, write `ProRata`")?;
+        if let Checkpoint::Periodic { every, overhead } = self.checkpoint
+            && overhead >= every
+        {
+            let message = format!("a checkpoint of {overhead} every {every} leaves no time for work");
+            return Err(Invalid::new("checkpoint.overhead", message, "make `overhead` shorter than `every`"));
+        }
+        Ok(())
+    }
+
+    /// How long `work` runs from a checkpoint, with the periodic checkpoints on its way.
+    #[inline]
+    pub(super) fn run_time(&self, work: Time) -> Time {
+        Time(self.to_abi().run_time(work.0))
+    }
+
+    /// How long a job takes on demand from its release, or [`Time::LIMIT`] if that is less.
+    pub(super) fn on_demand_time(&self, work: Time) -> Time {
+        (self.startup + self.run_time(work).min(Time::LIMIT)).min(Time::LIMIT)
+    }
+
+    /// The rules as a policy sees them.
+    #[inline]
+    pub fn to_abi(&self) -> spot::Rules {
+        let (checkpoint, every) = match self.checkpoint {
+            Checkpoint::Continuous => (spot::Checkpoint::CONTINUOUS, Time::ZERO),
+            Checkpoint::Periodic { every, .. } => (spot::Checkpoint::PERIODIC, every),
+            Checkpoint::OnRequest { .. } => (spot::Checkpoint::ON_REQUEST, Time::ZERO),
+            Checkpoint::Never => (spot::Checkpoint::NEVER, Time::ZERO),
+        };
+        let (billing, unit) = match self.billing {
+            Billing::ProRata => (spot::Billing::PRO_RATA, Time::ZERO),
+            Billing::Rounded(unit) => (spot::Billing::ROUNDED, unit),
+            Billing::Ec2Hourly => (spot::Billing::EC2_HOURLY, Time::HOUR),
+            Billing::Ec2PerSecond => (spot::Billing::EC2_PER_SECOND, Time::ZERO),
+        };
+        spot::Rules {
+            size: abi::size::<spot::Rules>(),
+            auction: if self.auction == Auction::Sealed { spot::Auction::SEALED } else { spot::Auction::POSTED },
+            billing,
+            checkpoint,
+            slot: self.slot.0,
+            startup: self.startup.0,
+            notice: self.notice.0,
+            billing_unit: unit.0,
+            checkpoint_every: every.0,
+            checkpoint_overhead: self.checkpoint.overhead().unwrap_or_default().0,
+            guard: self.guard.into(),
+            market_count: 1,
+        }
+    }
+}
+
+pub(super) fn check_price(path: &str, price: f64) -> Result<(), Invalid> {
+    let help = "a price is per VM and hour, from 0 to 1e12";
+    Invalid::unless((0.0..=1e12).contains(&price), path, "this price is out of range", help)
+}

@@ -1,0 +1,60 @@
+//! The mean and the percentiles of many durations, in constant memory.
+
+use cirrosim_kernel::{Series, Time};
+use hdrhistogram::Histogram;
+
+/// Percentiles are within 0.1%. The histogram's own mean and extremes are bucketed, so exact ones are kept beside it.
+pub(crate) struct Spread {
+    histogram: Histogram<u64>,
+    total: i128,
+    least: Time,
+    greatest: Time,
+}
+
+impl Default for Spread {
+    fn default() -> Spread {
+        let histogram = Histogram::new(3).expect("three digits are within what hdrhistogram offers");
+        Spread { histogram, total: 0, least: Time::NEVER, greatest: Time::ZERO }
+    }
+}
+
+impl Spread {
+    #[inline]
+    pub(crate) fn record(&mut self, time: Time) {
+        self.histogram.record(time.0.unsigned_abs()).expect("the histogram grows to fit");
+        self.total += i128::from(time.0);
+        self.least = self.least.min(time);
+        self.greatest = self.greatest.max(time);
+    }
+
+    pub(crate) fn mean(&self, unit: Time) -> Option<f64> {
+        (!self.histogram.is_empty()).then(|| self.total as f64 / self.histogram.len() as f64 / unit.0 as f64)
+    }
+
+    /// A `share` of 1 gives the exact maximum.
+    pub(crate) fn quantile(&self, share: f64, unit: Time) -> Option<f64> {
+        (!self.histogram.is_empty()).then(|| self.in_units(self.histogram.value_at_quantile(share), unit))
+    }
+
+    /// The cumulative distribution.
+    pub(crate) fn curve(&self, chart: &str, x_label: &str, unit: Time) -> Series {
+        let mut series = Series::new(chart, "", x_label);
+        let (mut seen, mut drawn) = (0, f64::NEG_INFINITY);
+        for bucket in self.histogram.iter_recorded() {
+            let before = seen as f64 / self.histogram.len() as f64;
+            seen += bucket.count_at_value();
+            let share = seen as f64 / self.histogram.len() as f64;
+            if share - drawn >= 0.01 || share == 1.0 {
+                let x = self.in_units(bucket.value_iterated_to(), unit);
+                series.push(x, before);
+                series.push(x, share);
+                drawn = share;
+            }
+        }
+        series
+    }
+
+    fn in_units(&self, value: u64, unit: Time) -> f64 {
+        value.clamp(self.least.0.unsigned_abs(), self.greatest.0.unsigned_abs()) as f64 / unit.0 as f64
+    }
+}
