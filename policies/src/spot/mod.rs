@@ -1,0 +1,71 @@
+//! Bidders, one to a file, and the parts that several share.
+
+pub(crate) mod fixed_bid;
+pub(crate) mod greedy;
+pub(crate) mod hindsight;
+pub(crate) mod mdp;
+pub(crate) mod on_demand;
+pub(crate) mod q_learning;
+pub(crate) mod rising_edge;
+pub(crate) mod uniform_progress;
+pub(crate) mod young_daly;
+
+use cirrosim_sdk::spot::{Checkpoint, Decision, Job, Markets, Rules};
+use cirrosim_sdk::{Host, Param, Result};
+
+/// Bids the on-demand price: more would pay more than on-demand does, and less would only lose VMs.
+fn bid_on_demand_price(markets: &Markets) -> Decision {
+    Decision::bid(markets.on_demand_price(0).unwrap_or(f64::INFINITY))
+}
+
+/// Whether a bid of the on-demand price would win in the market as shown. What is unknown is worth a try.
+fn spot_on_offer(job: &Job, markets: &Markets) -> bool {
+    markets.available(0).is_none_or(|count| count >= job.vms.into())
+        && markets.price(0).is_none_or(|price| price <= bid_on_demand_price(markets).bid)
+}
+
+fn warn_unless_checkpoints_are_on_request(host: &Host, rules: &Rules) {
+    if rules.checkpoint != Checkpoint::ON_REQUEST {
+        host.warn("its requests for checkpoints are ignored, so it acts as fixed-bid; set `checkpoint: OnRequest(overhead: ...)`");
+    }
+}
+
+/// A note on each job in progress, by [`Job::index`].
+#[derive(Default)]
+struct Notes<T>(Vec<T>);
+
+impl<T: Default> Notes<T> {
+    fn on(&mut self, index: u32) -> &mut T {
+        if self.0.len() <= index as usize {
+            self.0.resize_with(index as usize + 1, T::default);
+        }
+        &mut self.0[index as usize]
+    }
+}
+
+/// The price ranges of Abundo et al. (2015), section V.
+struct Ranges(Vec<f64>);
+
+impl Ranges {
+    const PARAM: Param =
+        Param::numbers("ranges", "Inclusive upper edges of the price ranges; one more range lies above")
+            .default("[0.025, 0.05, 0.1, 1.0]")
+            .range(0.0, f64::INFINITY);
+
+    fn new(host: &Host) -> Result<Ranges> {
+        let edges: Vec<f64> = host.param("ranges")?;
+        if !edges.is_sorted_by(|low, high| low < high) {
+            return Err("the edges in `ranges` are out of order; list each once, lowest first".into());
+        }
+        Ok(Ranges(edges))
+    }
+
+    fn count(&self) -> usize {
+        self.0.len() + 1
+    }
+
+    fn of(&self, markets: &Markets) -> usize {
+        let price = markets.price(0).unwrap_or(f64::INFINITY);
+        self.0.iter().filter(|&&edge| edge < price).count()
+    }
+}

@@ -1,0 +1,139 @@
+//! Abundo, Di Valerio, Cardellini and Lo Presti (2015), section IV.
+
+use cirrosim_sdk::spot::{Bidder, Decision, Job, JobEnd, Markets, Rules};
+use cirrosim_sdk::{Episode, Host, Micros, Param, Result, Series};
+use rustc_hash::FxHashMap;
+
+use super::{Notes, Ranges, bid_on_demand_price};
+
+/// The paper's (eta, pi, psi, xi - eta), in whole slots so that jobs of any length share a table of bounded size.
+#[derive(PartialEq, Eq, Hash)]
+struct State {
+    since_checkpoint: u32,
+    price_range: u32,
+    running_left: u32,
+    /// 0 only at risk.
+    slack: u32,
+}
+
+/// Places in a row of Q. At risk the one action, on-demand, takes the place of the bid.
+const BID: usize = 0;
+const WAIT: usize = 1;
+
+/// A job's last decision, whose cost is known at the next.
+struct Taken {
+    row: usize,
+    action: usize,
+    vms: f64,
+}
+
+pub(crate) struct QLearning {
+    alpha: f64,
+    gamma: f64,
+    epsilon: f64,
+    ranges: Ranges,
+    rules: Rules,
+    rows: FxHashMap<State, usize>,
+    /// The expected cost per VM from here to the job's end.
+    q: Vec<[f64; 2]>,
+    taken: Notes<Option<Taken>>,
+    convergence: Series,
+    jobs: u64,
+    next_report: u64,
+}
+
+impl Bidder for QLearning {
+    const NAME: &str = "q-learning";
+    const HELP: &str = "Learns when to wait and when to bid the on-demand price (Abundo et al., 2015)";
+    const PARAMS: &[Param] = &[
+        Param::number("alpha", "Learning rate").default("0.1").range(0.0, 1.0),
+        Param::number("gamma", "Discount on later costs").default("1").range(0.0, 1.0),
+        Param::number("epsilon", "Share of choices made at random").default("0").range(0.0, 1.0),
+        Ranges::PARAM,
+        Param::bool("pretrain", "Also learn in the training episodes").default("false"),
+    ];
+
+    fn new(host: &Host) -> Result<Self> {
+        if host.param("pretrain")? {
+            host.request_training();
+        }
+        Ok(QLearning {
+            alpha: host.param("alpha")?,
+            gamma: host.param("gamma")?,
+            epsilon: host.param("epsilon")?,
+            ranges: Ranges::new(host)?,
+            rules: Rules::default(),
+            rows: FxHashMap::default(),
+            q: Vec::new(),
+            taken: Notes::default(),
+            convergence: host.series("Q of the first state met ($ per VM)", "", "Jobs finished"),
+            jobs: 0,
+            next_report: 1,
+        })
+    }
+
+    fn begin(&mut self, _: &Host, _: &Episode, rules: &Rules) -> Result {
+        self.rules = *rules;
+        Ok(())
+    }
+
+    fn decide(&mut self, host: &Host, job: &Job, markets: &Markets) -> Decision {
+        let at_risk = job.at_risk.is_set();
+        let row = self.row(self.state(job, markets));
+        self.learn(job.index, job.cost_since_decision, self.q[row][BID].min(self.q[row][WAIT]));
+
+        let action = if at_risk {
+            BID
+        } else if self.epsilon > 0.0 && host.random() < self.epsilon {
+            host.random_below(2) as usize
+        } else if self.q[row][BID] <= self.q[row][WAIT] {
+            BID // Eq. 3
+        } else {
+            WAIT
+        };
+        *self.taken.on(job.index) = Some(Taken { row, action, vms: job.vms.into() });
+        match action {
+            BID if at_risk => Decision::ON_DEMAND,
+            BID => bid_on_demand_price(markets),
+            _ => Decision::WAIT,
+        }
+    }
+
+    fn job_ended(&mut self, host: &Host, end: &JobEnd) {
+        self.learn(end.index, end.cost_since_decision, 0.0);
+        self.jobs += 1;
+        if self.jobs == self.next_report {
+            host.report(self.convergence, self.jobs as f64, self.q[0][BID].min(self.q[0][WAIT]));
+            self.next_report += 1 + self.next_report / 12;
+        }
+    }
+}
+
+impl QLearning {
+    fn state(&self, job: &Job, markets: &Markets) -> State {
+        let slots = |time: Micros| (time / self.rules.slot) as u32;
+        let running_left = job.deadline - job.now - self.rules.startup - job.slack - job.since_checkpoint;
+        State {
+            since_checkpoint: slots(job.since_checkpoint),
+            price_range: self.ranges.of(markets) as u32,
+            running_left: slots((running_left - 1).max(0)),
+            slack: if job.at_risk.is_set() { 0 } else { slots(job.slack).saturating_add(1) },
+        }
+    }
+
+    fn row(&mut self, state: State) -> usize {
+        let wait = if state.slack == 0 { f64::INFINITY } else { 0.0 };
+        *self.rows.entry(state).or_insert_with(|| {
+            self.q.push([0.0, wait]);
+            self.q.len() - 1
+        })
+    }
+
+    /// Eq. 2. Q is a cost here, so the best next value is the least.
+    fn learn(&mut self, job: u32, cost: f64, best_next: f64) {
+        if let Some(Taken { row, action, vms }) = self.taken.on(job).take() {
+            let q = &mut self.q[row][action];
+            *q += self.alpha * (cost / vms + self.gamma * best_next - *q);
+        }
+    }
+}
