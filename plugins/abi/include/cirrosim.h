@@ -270,6 +270,113 @@ typedef struct cirrosim_spot_future {
     void (*disclaim)(const cirrosim_host *host, const char *reason);
 } cirrosim_spot_future;
 
+/* ---- The cluster model ----------------------------------------------------------------------------------------- */
+
+#define CIRROSIM_CLUSTER "cluster"
+
+#define CIRROSIM_NEVER INT64_MAX
+#define CIRROSIM_ALL_TYPES UINT32_MAX
+#define CIRROSIM_OLDEST UINT32_MAX
+
+enum { CIRROSIM_ON_FAILURE_DRAIN = 0, CIRROSIM_ON_FAILURE_CRASH = 1 };
+enum { CIRROSIM_TASK_PLACE = 0, CIRROSIM_TASK_HOLD = 1, CIRROSIM_TASK_REJECT = 2 };
+
+/* The scenario's fields of the same names. What does not apply is 0. Sizes are in million instructions. */
+typedef struct cirrosim_cluster_rules {
+    uint32_t size;
+    uint32_t server_count; /* at least 1 */
+    uint32_t task_types;   /* at least 1. Each server has one VM for each, which runs at mips / task_types */
+    uint32_t on_failure;
+    cirrosim_time slot;    /* 0: each task is decided as it arrives */
+    cirrosim_time horizon; /* no task arrives later */
+    double benefit;
+    double per_joule;
+    double penalty;
+    double mean_size; /* of the size distribution, or of a trace's training tasks. 0: there is no such mean */
+    cirrosim_time warning;
+    double recall;
+    uint32_t retry;
+} cirrosim_cluster_rules;
+
+/* The tasks that are pending at one instant, oldest first, in columns of `count` entries. `decide` is called once for
+ * each. A task keeps its index until the whole batch is decided, so a plan made at the first call stays valid. */
+typedef struct cirrosim_cluster_batch {
+    uint32_t size;
+    uint32_t count;
+    uint32_t pending_count; /* at least 1. Equal to `count` at a batch's first call */
+    uint32_t oldest;        /* the index of the first task that is still pending */
+    const uint8_t *pending; /* 0 once the task has been decided */
+    const uint64_t *id;     /* counts the episode's tasks from 0, in order of arrival */
+    const uint32_t *task_type;
+    const double *task_size;
+    const cirrosim_time *arrival;
+    const cirrosim_time *decision_time; /* when it was first pending; its benefit counts from here */
+    const cirrosim_time *deadline;      /* an instant, or CIRROSIM_NEVER */
+} cirrosim_cluster_batch;
+
+/* The data centre. The columns over servers and over VMs stay at the same addresses from `begin` to `end`. */
+typedef struct cirrosim_cluster_state cirrosim_cluster_state;
+struct cirrosim_cluster_state {
+    uint32_t size;
+    uint32_t available_count; /* at least 1 in `decide` */
+    const cirrosim_cluster_rules *rules;
+    cirrosim_time now;
+    cirrosim_time next_boundary; /* the first multiple of the slot after now; CIRROSIM_NEVER without a slot */
+
+    /* By server. The first three never change. */
+    const double *mips;
+    const double *idle_watts;
+    const double *busy_watts;
+    const uint8_t *available;      /* 1: it takes tasks. 0: it is down, or its failure has been announced */
+    const uint32_t *engaged;       /* how many of its VMs have a task */
+    const cirrosim_time *on_until; /* the latest `busy_until` of its VMs */
+
+    /* By VM, at [server * task_types + type]. */
+    const cirrosim_time *busy_until; /* when its last task ends; not after now if it has none */
+    const uint32_t *queue_length;    /* its tasks, with the running one */
+
+    const uint32_t *available_servers; /* `available_count` entries, in no particular order */
+
+    /* The VMs that may differ from what the last `decide` (or else `begin`) saw, with repeats. The type is
+     * CIRROSIM_ALL_TYPES for a whole server, as it always is when `available` has changed. */
+    uint64_t change_count;
+    const uint32_t *changed_server;
+    const uint32_t *changed_type;
+
+    /* Returns when a task of the batch would finish on a server, deadline or not. Also gives its benefit, and the
+     * joules that it would add before the instant `until`; either pointer may be NULL. For an index that does not
+     * exist: CIRROSIM_NEVER, and NaN. */
+    cirrosim_time (*estimate)(const cirrosim_cluster_state *state, const cirrosim_cluster_batch *batch, uint32_t task,
+                              uint32_t server, cirrosim_time until, double *benefit, double *joules);
+};
+
+/* The host fills it in to place the oldest task on no server, so most policies only set `server`. A task that is not
+ * pending, a server that does not exist or an `until` that is not after now fails the run. A placement on a server
+ * that is not available, or one that would finish after the deadline, is a rejection. */
+typedef struct cirrosim_cluster_decision {
+    uint32_t size;
+    uint32_t action;     /* CIRROSIM_TASK_ */
+    uint32_t task;       /* an index into the batch, or CIRROSIM_OLDEST */
+    uint32_t server;     /* to place it */
+    cirrosim_time until; /* to hold it: it is pending again at the first slot boundary at or after this instant */
+} cirrosim_cluster_decision;
+
+/* All but `decide` may be NULL. */
+typedef struct cirrosim_cluster_calls {
+    uint32_t size;
+    void (*decide)(void *instance, const cirrosim_cluster_state *state, const cirrosim_cluster_batch *batch,
+                   cirrosim_cluster_decision *decision);
+    /* All servers are available and empty. */
+    void (*begin)(void *instance, const cirrosim_episode *episode, const cirrosim_cluster_state *state);
+    /* Called at time 0, and then at the later instant that it returns: `next_boundary` to hear each slot's reward,
+     * CIRROSIM_NEVER to hear no more. It comes after the instant's completions, failures and repairs and before its
+     * decisions. Reviews stop once the horizon's slot is over and no decision can follow. `reward` is since the last
+     * review: the benefit of the tasks placed, less energy, penalties and the benefit of tasks that a crash undid. */
+    cirrosim_time (*review)(void *instance, const cirrosim_cluster_state *state, double reward);
+    /* Every task has ended. `reward` is since the last review. */
+    void (*end)(void *instance, double reward);
+} cirrosim_cluster_calls;
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,6 +2,7 @@
 //!
 //! `include/cirrosim.h` is the specification: it says who owns each pointer and when each function may be called.
 
+pub mod cluster;
 pub mod spot;
 
 use std::ffi::{c_char, c_void};

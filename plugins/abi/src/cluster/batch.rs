@@ -1,0 +1,137 @@
+//! The pending tasks, as a scheduler sees them.
+
+use std::marker::PhantomData;
+
+use super::columns;
+use crate::{Micros, size};
+
+/// The tasks that are pending at one instant, oldest first. Each keeps its index until all are decided.
+#[repr(C)]
+pub struct Batch<'a> {
+    pub(crate) size: u32,
+    pub(crate) count: u32,
+    pub(crate) pending_count: u32,
+    pub(crate) oldest: u32,
+    pub(crate) pending: *const u8,
+    pub(crate) id: *const u64,
+    pub(crate) task_type: *const u32,
+    pub(crate) task_size: *const f64,
+    pub(crate) arrival: *const Micros,
+    pub(crate) decision_time: *const Micros,
+    pub(crate) deadline: *const Micros,
+    columns: PhantomData<&'a u8>,
+}
+
+/// What the engine keeps behind a [`Batch`].
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct BatchColumns {
+    pub pending_count: u32,
+    pub oldest: u32,
+    pub pending: Vec<u8>,
+    pub id: Vec<u64>,
+    pub task_type: Vec<u32>,
+    pub task_size: Vec<f64>,
+    pub arrival: Vec<Micros>,
+    pub decision_time: Vec<Micros>,
+    pub deadline: Vec<Micros>,
+}
+
+/// One row of a [`Batch`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Task {
+    /// Counts the episode's tasks from 0, in order of arrival.
+    pub id: u64,
+    pub task_type: u32,
+    /// In million instructions.
+    pub size: f64,
+    pub arrival: Micros,
+    /// When it was first pending. Its benefit counts from here.
+    pub decision_time: Micros,
+    /// An instant, or [`NEVER`](super::NEVER).
+    pub deadline: Micros,
+}
+
+impl<'a> Batch<'a> {
+    /// Panics unless the columns are equally long.
+    #[doc(hidden)]
+    #[inline]
+    pub fn new(columns: &'a BatchColumns) -> Self {
+        let BatchColumns { pending, id, task_type, task_size, arrival, decision_time, deadline, .. } = columns;
+        let lengths = [id.len(), task_type.len(), task_size.len(), arrival.len(), decision_time.len(), deadline.len()];
+        assert!(lengths.iter().all(|&length| length == pending.len()), "a batch's columns differ in length");
+        Batch {
+            size: size::<Self>(),
+            count: pending.len() as u32,
+            pending_count: columns.pending_count,
+            oldest: columns.oldest,
+            pending: pending.as_ptr(),
+            id: id.as_ptr(),
+            task_type: task_type.as_ptr(),
+            task_size: task_size.as_ptr(),
+            arrival: arrival.as_ptr(),
+            decision_time: decision_time.as_ptr(),
+            deadline: deadline.as_ptr(),
+            columns: PhantomData,
+        }
+    }
+
+    /// How many tasks it holds, decided or not.
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// How many are still to be decided.
+    #[inline]
+    pub fn pending_count(&self) -> u32 {
+        self.pending_count
+    }
+
+    /// Whether none has been decided yet: the moment to plan the whole batch.
+    #[inline]
+    pub fn is_new(&self) -> bool {
+        self.pending_count == self.count
+    }
+
+    /// The index of the first task that is still pending.
+    #[inline]
+    pub fn oldest_index(&self) -> u32 {
+        self.oldest
+    }
+
+    /// The first task that is still pending. A decision is about this one unless it names another.
+    #[inline]
+    pub fn oldest(&self) -> Task {
+        self.task(self.oldest)
+    }
+
+    /// Panics unless the index is under [`Batch::count`].
+    #[inline]
+    pub fn task(&self, index: u32) -> Task {
+        let index = index as usize;
+        Task {
+            id: self.id()[index],
+            task_type: self.task_type()[index],
+            size: self.task_size()[index],
+            arrival: self.arrival()[index],
+            decision_time: self.decision_time()[index],
+            deadline: self.deadline()[index],
+        }
+    }
+
+    columns! { batch => batch.count;
+        /// 0 once the task has been decided.
+        pending: u8,
+        /// See [`Task::id`].
+        id: u64,
+        task_type: u32,
+        /// In million instructions.
+        task_size: f64,
+        arrival: Micros,
+        /// See [`Task::decision_time`].
+        decision_time: Micros,
+        /// See [`Task::deadline`].
+        deadline: Micros,
+    }
+}
