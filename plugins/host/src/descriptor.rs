@@ -107,6 +107,8 @@ unsafe fn read_policy(original: *const abi::Policy) -> Result<Policy, String> {
         let model = read_text(table.model).ok_or_else(|| within("it has no `model`".into()))?;
         if model == abi::spot::MODEL {
             crate::spot::read_calls(&table).map_err(within)?;
+        } else if model == abi::cluster::MODEL {
+            crate::cluster::read_calls(&table).map_err(within)?;
         }
         let params = read_list(table.params, table.param_count, "params", read_param).map_err(within)?;
         if let Some(param) = repeated(params.iter().map(|param| &param.name)) {

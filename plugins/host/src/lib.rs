@@ -3,6 +3,7 @@
 //! A plugin is native code that the user chose to run, so it is trusted to keep the contract in `cirrosim.h`. What
 //! can be checked is checked, and worker processes contain the rest.
 
+pub mod cluster;
 mod context;
 mod descriptor;
 mod instance;

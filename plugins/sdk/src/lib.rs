@@ -30,6 +30,7 @@
 //! A panic fails the run that it happens in, with its message.
 #![warn(missing_docs)]
 
+pub mod cluster;
 #[doc(hidden)]
 pub mod export;
 mod host;

@@ -1,0 +1,67 @@
+//! Calling a policy of the cluster model.
+
+use std::ffi::c_void;
+
+use cirrosim_abi::cluster::{Batch, Calls, Cluster, Decision, NEVER};
+use cirrosim_abi::{self as abi, Micros};
+
+use crate::Instance;
+use crate::descriptor::read_sized;
+
+type Decide = unsafe extern "C" fn(*mut c_void, *const Cluster, *const Batch, *mut Decision);
+
+/// An instance during one episode. An error is the policy's failure, and uses the instance up.
+pub struct Scheduler<'a> {
+    instance: &'a mut Instance,
+    calls: Calls,
+    decide: Decide,
+}
+
+/// # Safety
+/// `policy` is a descriptor for the cluster model that keeps the header's contract.
+pub(crate) unsafe fn read_calls(policy: &abi::Policy) -> Result<(Calls, Decide), String> {
+    // SAFETY: by this function's contract.
+    let calls = unsafe { read_sized(policy.calls.cast::<Calls>(), "`calls`") }?;
+    Ok((calls, calls.decide.ok_or("`decide` is NULL; every scheduler needs it")?))
+}
+
+impl<'a> Scheduler<'a> {
+    pub fn begin(instance: &'a mut Instance, training: bool, cluster: &Cluster) -> Result<Scheduler<'a>, String> {
+        instance.check()?;
+        if instance.policy.info.model != abi::cluster::MODEL {
+            return Err("it is not a policy for the cluster model".into());
+        }
+        // SAFETY: the model was just checked.
+        let (calls, decide) = unsafe { read_calls(&instance.policy.table) }?;
+        let episode = instance.next_episode(training);
+        if let Some(begin) = calls.begin {
+            // SAFETY: a live instance that nothing else is calling, and arguments that outlive the call.
+            unsafe { begin(instance.state, &episode, cluster) };
+        }
+        instance.check().map(|()| Scheduler { instance, calls, decide })
+    }
+
+    #[inline]
+    pub fn decide(&mut self, cluster: &Cluster, batch: &Batch) -> Result<Decision, String> {
+        // No server has this number, so a policy that forgets to answer fails its run.
+        let mut decision = Decision::place(u32::MAX).for_task(batch.oldest_index());
+        // SAFETY: as in `begin`.
+        unsafe { (self.decide)(self.instance.state, cluster, batch, &mut decision) };
+        self.instance.check().map(|()| decision)
+    }
+
+    /// Returns when the policy wants its next review.
+    pub fn review(&mut self, cluster: &Cluster, reward: f64) -> Result<Micros, String> {
+        // SAFETY: as in `begin`.
+        let next = self.calls.review.map_or(NEVER, |review| unsafe { review(self.instance.state, cluster, reward) });
+        self.instance.check().map(|()| next)
+    }
+
+    pub fn end(self, reward: f64) -> Result<(), String> {
+        if let Some(end) = self.calls.end {
+            // SAFETY: as in `begin`.
+            unsafe { end(self.instance.state, reward) };
+        }
+        self.instance.check()
+    }
+}
