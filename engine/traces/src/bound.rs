@@ -1,0 +1,106 @@
+//! Dates on a trace's time line.
+
+use std::fmt;
+use std::str::FromStr;
+
+use cirrosim_kernel::Time;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::Error;
+use crate::cell::date::Date;
+
+/// A date, such as that of a trace's time 0. Shown in UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin(pub(crate) Time);
+
+impl Origin {
+    /// The date at a time in the trace.
+    pub fn after(self, time: Time) -> Origin {
+        Origin(Time(self.0.0.saturating_add(time.0)))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match jiff::Timestamp::from_microsecond(self.0.0) {
+            Ok(date) => f.pad(&date.to_string()),
+            Err(_) => f.pad("after the year 9999"),
+        }
+    }
+}
+
+/// One end of a window on a trace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bound {
+    /// So long after the trace's time 0.
+    After(Time),
+    Date(Origin),
+}
+
+impl Bound {
+    /// The time in a trace whose time 0 has the date `origin`.
+    pub fn offset(&self, origin: Option<Origin>) -> Result<Time, Error> {
+        match (*self, origin) {
+            (Bound::After(time), _) => Ok(time),
+            (Bound::Date(date), Some(origin)) if date >= origin => Ok(date.0 - origin.0),
+            (Bound::Date(date), Some(origin)) => Err(Error::new(format!("{date} is before the trace begins"))
+                .help(format!("give a date from {origin} on, or leave `from` out to begin with the trace"))),
+            (Bound::Date(date), None) => Err(Error::new(format!("{date} is a date, but the trace has no dates"))
+                .help("give the time since the trace began, such as \"3d\"")),
+        }
+    }
+}
+
+impl FromStr for Bound {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Bound, String> {
+        match Date::parse(text.trim()) {
+            Some(date) => date.instant(None).map(|time| Bound::Date(Origin(time))).ok_or_else(|| {
+                format!("{text:?} is not a date that can be read in just one way; write one like \"2024-01-31 12:00\"")
+            }),
+            None => text.parse().map(Bound::After).map_err(|cause| format!("{cause}, or a date like \"2024-01-31\"")),
+        }
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Bound::After(time) => time.fmt(f),
+            Bound::Date(date) => date.fmt(f),
+        }
+    }
+}
+
+impl Serialize for Bound {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Bound {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Bound, D::Error> {
+        struct Visitor;
+        impl de::Visitor<'_> for Visitor {
+            type Value = Bound;
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a duration such as \"3d\", or a date such as \"2024-01-31\"")
+            }
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Bound, E> {
+                text.parse().map_err(E::custom)
+            }
+            fn visit_f64<E: de::Error>(self, seconds: f64) -> Result<Bound, E> {
+                Time::deserialize(seconds.into_deserializer()).map(Bound::After)
+            }
+            fn visit_i64<E: de::Error>(self, seconds: i64) -> Result<Bound, E> {
+                self.visit_f64(seconds as f64)
+            }
+            fn visit_u64<E: de::Error>(self, seconds: u64) -> Result<Bound, E> {
+                self.visit_f64(seconds as f64)
+            }
+        }
+        deserializer.deserialize_any(Visitor)
+    }
+}

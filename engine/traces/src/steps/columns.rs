@@ -1,0 +1,90 @@
+//! Tells which column is the time and which the value.
+
+use super::{Quantity, truth};
+use crate::cell::Class;
+use crate::cell::number::Number;
+use crate::table::{Table, name};
+use crate::{Decimal, Error};
+
+/// The columns of the time and of the value.
+pub(super) fn choose(table: &Table, quantity: Quantity) -> Result<(usize, usize), Error> {
+    let role = quantity.role();
+    let named_value = match table.find(role)? {
+        None if quantity == Quantity::Price => table.at_most_one(role, &price_like(table))?,
+        found => found,
+    };
+    let time = time_column(table, named_value)?;
+    if let Some(value) = named_value {
+        return if value == time { Err(table.undecided(role, &[])) } else { Ok((time, value)) };
+    }
+    let mut candidates = table.unclaimed(|_| true);
+    candidates.retain(|&column| {
+        let (name, class) = (&table.names[column], table.classes[column]);
+        let is_truth = quantity == Quantity::Availability && table.sampled(column).next().and_then(truth).is_some();
+        column != time && (class == Class::Number || is_truth) && !name.is_known() && !name.key.contains("demand")
+    });
+    let value = table.at_most_one(role, &candidates)?.ok_or_else(|| table.undecided(role, &[]))?;
+    Ok((time, value))
+}
+
+fn price_like(table: &Table) -> Vec<usize> {
+    let mut columns = table.unclaimed(|class| class == Class::Number);
+    columns.retain(|&column| {
+        let key = &table.names[column].key;
+        key.contains("price") && !key.contains("demand")
+    });
+    columns
+}
+
+fn time_column(table: &Table, value: Option<usize>) -> Result<usize, Error> {
+    if table.stated(&name::TIME).is_some() {
+        let column = table.require(&name::TIME)?;
+        // Naming the time of day means its date too.
+        return Ok((0..table.width()).find(|&date| table.clock_beside(date) == Some(column)).unwrap_or(column));
+    }
+    let mut free = table.unclaimed(|class| class != Class::Missing);
+    free.retain(|&column| Some(column) != value);
+    let those = |test: &dyn Fn(usize) -> bool| free.iter().copied().filter(|&column| test(column)).collect::<Vec<_>>();
+    let is_named = |column: usize| table.names[column].rank(&name::TIME).is_some();
+    let is_measure = |column: usize| matches!(table.classes[column], Class::Number | Class::Duration);
+    let from_best_evidence = [
+        those(&|column| is_named(column) && table.holds_dates(column)),
+        those(&|column| table.classes[column] == Class::Date),
+        those(&is_named),
+        those(&|column| table.holds_dates(column)),
+        those(&|column| table.classes[column] == Class::Duration),
+    ];
+    if let Some(candidates) = from_best_evidence.iter().find(|candidates| !candidates.is_empty()) {
+        return Ok(table.at_most_one(&name::TIME, candidates)?.unwrap_or_default());
+    }
+    // Only bare numbers are left. Times run one way and seldom repeat; failing that, they are whole where prices are not.
+    let measures = those(&is_measure);
+    let numbers = |column: usize| -> Vec<f64> {
+        table.sampled(column).filter_map(Number::parse).map(|number| number.value(Decimal::Point)).collect()
+    };
+    let runs_one_way = |column: usize| {
+        let numbers = numbers(column);
+        numbers.first() != numbers.last() && (numbers.is_sorted() || numbers.iter().rev().is_sorted())
+    };
+    let is_whole = |column: usize| numbers(column).iter().all(|number| number.fract() == 0.0);
+    let variety = |column: usize| table.sampled(column).collect::<std::collections::BTreeSet<_>>().len();
+    match (&measures[..], value) {
+        (&[only], Some(_)) => Ok(only),
+        (&[first, second], None) => {
+            let is_time = |one: usize, other: usize| {
+                let ahead = [
+                    runs_one_way(one).cmp(&runs_one_way(other)),
+                    is_whole(one).cmp(&is_whole(other)),
+                    variety(one).cmp(&variety(other)),
+                ];
+                // The first column is the time by custom, so the second needs more to speak for it.
+                let (pros, cons) =
+                    (ahead.iter().filter(|a| a.is_gt()).count(), ahead.iter().filter(|a| a.is_lt()).count());
+                if one == first { cons == 0 || pros > cons } else { cons == 0 && pros > 0 }
+            };
+            let chosen = [(first, second), (second, first)].into_iter().find(|&(one, other)| is_time(one, other));
+            chosen.map(|(time, _)| time).ok_or_else(|| table.undecided(&name::TIME, &[second, first]))
+        }
+        _ => Err(table.undecided(&name::TIME, &measures)),
+    }
+}

@@ -1,0 +1,61 @@
+//! Puts the rows of one series in order.
+
+use std::path::Path;
+
+use cirrosim_kernel::Time;
+
+use super::Steps;
+use crate::account::{REPEATED, Unused};
+use crate::{Account, Error, Origin};
+
+#[derive(Default)]
+pub(super) struct Points(Vec<(Time, f64)>);
+
+impl Points {
+    pub(super) fn push(&mut self, point: (Time, f64)) -> Result<(), Unused> {
+        if self.0.last() == Some(&point) {
+            return Err(Unused::Expected(REPEATED));
+        }
+        self.0.push(point);
+        Ok(())
+    }
+
+    pub(super) fn into_steps(self, path: &Path, dated: bool, mut account: Account) -> Result<Steps, Error> {
+        let mut points = self.0;
+        // Of rows with one time the later counts, and in a file with the newest first that is the one above.
+        let falls = points.windows(2).filter(|pair| pair[1].0 < pair[0].0).count();
+        let rises = points.windows(2).filter(|pair| pair[1].0 > pair[0].0).count();
+        if falls > rises {
+            points.reverse();
+        }
+        if falls.min(rises) > 0 {
+            points.sort_by_key(|&(time, _)| time);
+        }
+        let (mut repeated, mut overruled) = (0, 0);
+        points.dedup_by(|later, kept| {
+            if later.0 == kept.0 {
+                *(if later.1 == kept.1 { &mut repeated } else { &mut overruled }) += 1;
+                kept.1 = later.1;
+            }
+            later.0 == kept.0
+        });
+        account.withdraw(REPEATED, repeated, true);
+        account.withdraw("a later row gives another value for the same time", overruled, false);
+
+        let start = points[0].0;
+        let end = points[points.len() - 1].0 - start;
+        if end >= Time::LIMIT {
+            return Err(Error::in_file(path, "spans more than 36,000 years").help("check `time_unit` (--time-unit)"));
+        }
+        let gaps = || points.windows(2).map(|pair| (pair[0].0 - start, pair[1].0 - pair[0].0));
+        let longest_gap = gaps().rev().max_by_key(|&(_, length)| length).unwrap_or_default();
+        let mut lengths: Vec<Time> = gaps().map(|(_, length)| length).collect();
+        let middle = lengths.len().saturating_sub(1) / 2;
+        let usual_gap = if lengths.is_empty() { Time::ZERO } else { *lengths.select_nth_unstable(middle).1 };
+        drop(lengths);
+
+        points.dedup_by_key(|&mut (_, value)| value);
+        let (times, values) = points.into_iter().map(|(time, value)| (time - start, value)).unzip();
+        Ok(Steps { times, values, end, origin: dated.then_some(Origin(start)), account, usual_gap, longest_gap })
+    }
+}

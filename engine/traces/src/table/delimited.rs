@@ -1,0 +1,195 @@
+//! Finds the delimiter, the header and the first row of a text file, and reads its rows.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::name::Name;
+use super::row::{Delimiter, Row};
+use super::{SAMPLE_BYTES, SAMPLE_ROWS, Visit, classes_of};
+use crate::cell::Class;
+use crate::text::{Lines, Source};
+use crate::{Error, limits};
+
+pub(super) struct Delimited {
+    pub(super) delimiter: Delimiter,
+    pub(super) header: Option<Row>,
+    /// The line on which the rows begin.
+    pub(super) first_line: u64,
+    /// The number of cells in a row.
+    pub(super) width: usize,
+    /// A line under the header that gives the columns' units.
+    pub(super) units: Option<Row>,
+}
+
+/// The top of the file as one delimiter splits it.
+struct Trial {
+    delimiter: Delimiter,
+    /// Each row, and how many of its cells are numbers or times. Comments have none.
+    rows: Vec<(Row, usize)>,
+    comments: Vec<u64>,
+}
+
+impl Delimited {
+    pub(super) fn sniff(source: &Source) -> Result<Delimited, Error> {
+        let top = top_lines(source)?;
+        let trials = Delimiter::ALL.map(|delimiter| Trial::new(&top, delimiter));
+        // A row has a time and a value, unless it is that of a named server which never came back.
+        let layout = [2, 1].into_iter().find_map(|values| {
+            let best = trials.iter().map(|trial| trial.data(values).count()).max().filter(|&best| best > 0)?;
+            let close = trials.iter().filter(|trial| trial.data(values).count() * 4 >= best * 3);
+            close.filter_map(|trial| trial.layout(values)).min_by_key(|(_, regular)| Reverse(*regular))
+        });
+        let Some((layout, _)) = layout else {
+            let cause = match top.first() {
+                None => "is empty",
+                Some(_) if top.iter().any(|(_, line)| line.contains('\0')) => "is not a text file",
+                Some(_) => "has no rows with a time and a value",
+            };
+            return Err(Error::in_file(&source.path, cause)
+                .help("a trace is JSON, or a table whose cells are separated by commas, semicolons, tabs or blanks"));
+        };
+        Ok(layout)
+    }
+
+    /// Visits every row that is not blank or a comment, from the top of the file.
+    pub(super) fn walk(&self, source: &Source, visit: Visit) -> Result<(), Error> {
+        let mut lines = Lines::new(source)?;
+        let (mut text, mut row) = (String::new(), Row::default());
+        while {
+            text.clear();
+            lines.append_to(&mut text)?
+        } {
+            row.line = lines.number;
+            if text.is_empty() || self.delimiter.comment(&text).is_some() {
+                continue;
+            }
+            if !row.split(&text, self.delimiter) && row.line >= self.first_line {
+                self.finish_quote(source, &mut lines, &mut text, &mut row)?;
+            }
+            if row.len() > limits::COLUMNS {
+                let cause = format!("the row has more than the limit of {} columns", limits::COLUMNS);
+                return Err(Error::at_line(&source.path, row.line, cause).help("give each time a row of its own"));
+            }
+            if row.filled() > 0 && visit(&row)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads on to the end of a cell that has line breaks in it.
+    fn finish_quote(&self, source: &Source, lines: &mut Lines, text: &mut String, row: &mut Row) -> Result<(), Error> {
+        // A stray quote must not swallow the rows after it.
+        const MOST_LINES: usize = 20;
+        for _ in 1..MOST_LINES {
+            text.push(' ');
+            let start = text.len();
+            if text.len() > limits::LINE || !lines.append_to(text)? {
+                break;
+            }
+            let mut alone = Row::default();
+            alone.split(&text[start..].replace('"', ""), self.delimiter);
+            if alone.len() >= self.width && values_in(&alone) >= 2 && row.len() > 0 {
+                break;
+            }
+            if row.split(text, self.delimiter) {
+                return Ok(());
+            }
+        }
+        Err(Error::at_line(&source.path, row.line, "a quote is opened and not closed").help("close it or remove it"))
+    }
+}
+
+fn top_lines(source: &Source) -> Result<Vec<(u64, String)>, Error> {
+    let mut lines = Lines::new(source)?;
+    let (mut top, mut bytes, mut rows, mut line) = (Vec::new(), 0, 0, String::new());
+    while rows < SAMPLE_ROWS / 4 && bytes < SAMPLE_BYTES && lines.append_to(&mut line)? {
+        if !line.trim().is_empty() {
+            bytes += line.len() + 32;
+            rows += usize::from(Delimiter::Blanks.comment(&line).is_none() || !line.contains(' '));
+            top.push((lines.number, line.clone()));
+        }
+        line.clear();
+    }
+    Ok(top)
+}
+
+fn values_in(row: &Row) -> usize {
+    row.cells().filter(|cell| Class::of(cell).is_value()).count()
+}
+
+impl Trial {
+    fn new(top: &[(u64, String)], delimiter: Delimiter) -> Trial {
+        let mut trial = Trial { delimiter, rows: Vec::new(), comments: Vec::new() };
+        for (number, line) in top {
+            let comment = delimiter.comment(line);
+            let mut row = Row::default();
+            row.line = *number;
+            row.split(comment.unwrap_or(line), delimiter);
+            trial.comments.extend(comment.map(|_| *number));
+            let values = if comment.is_some() || row.len() < 2 { 0 } else { values_in(&row) };
+            trial.rows.push((row, values));
+        }
+        trial
+    }
+
+    fn data(&self, least_values: usize) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().filter(move |(_, values)| *values >= least_values).map(|(row, _)| row)
+    }
+
+    /// The layout under this delimiter, and the number of rows, header included, that have its width.
+    fn layout(&self, least_values: usize) -> Option<(Delimited, usize)> {
+        let mut widths = BTreeMap::new();
+        self.data(least_values).for_each(|row| *widths.entry(row.len()).or_insert(0) += 1);
+        let (width, regular) = widths.into_iter().max_by_key(|&(_, rows)| rows)?;
+        let classes = classes_of(self.data(least_values).filter(|row| row.len() == width), width);
+        let agreeing = |row: &Row| {
+            let cells = row.cells().zip(&classes);
+            cells.filter(|&(cell, &class)| class.is_value() && Class::of(cell) == class).count()
+        };
+        let typical = self.data(least_values).find(|row| row.len() == width && agreeing(row) >= least_values);
+        let typical = typical.or(self.data(least_values).next())?.line;
+        let above = || self.rows.iter().filter(|(row, _)| row.line < typical);
+
+        let header = above().filter_map(|(row, values)| Some((self.header_score(row, *values, width)?, row)));
+        let header = header.max_by_key(|(score, _)| *score).map(|(_, row)| row.clone());
+        let after_header = header.as_ref().map_or(0, |header| header.line);
+        let mut below = above().filter(|(row, _)| row.line > after_header && !self.comments.contains(&row.line));
+        let units = below.clone().find(|(row, values)| header.is_some() && *values == 0 && row.len() > 1);
+        // A faulty first row is still a row, and must not pass for a title.
+        let first = below.find(|(row, _)| agreeing(row) > 0 && (header.is_some() || self.may_be_row(row, width)));
+        let regular = regular + usize::from(header.as_ref().is_some_and(|header| header.len() == width));
+        let layout = Delimited {
+            delimiter: self.delimiter,
+            first_line: first.map_or(typical, |(row, _)| row.line),
+            width: match &header {
+                Some(header) if self.delimiter != Delimiter::Blanks => header.len(),
+                _ => width,
+            },
+            units: units.map(|(row, _)| row.clone()),
+            header,
+        };
+        Some((layout, regular))
+    }
+
+    fn may_be_row(&self, row: &Row, width: usize) -> bool {
+        row.len() == width || self.delimiter != Delimiter::Blanks
+    }
+
+    /// How much a line above the rows looks like their header, if it can be that at all.
+    fn header_score(&self, row: &Row, values: usize, width: usize) -> Option<(usize, bool, usize)> {
+        let names: Vec<Name> = row.cells().filter(|cell| !cell.is_empty()).map(Name::new).collect();
+        let known = names.iter().filter(|name| name.is_known()).count();
+        let fits = row.len() == width;
+        let plausible = if self.comments.contains(&row.line) {
+            fits && known >= 2
+        } else if self.delimiter == Delimiter::Blanks {
+            fits && values == 0
+        } else {
+            known >= 2 || values == 0 && (fits || row.filled() == width)
+        };
+        let is_rule = names.iter().all(|name| name.key.is_empty());
+        let words = names.iter().filter(|name| name.unit.is_none() || name.key.len() > 3).count();
+        (plausible && names.len() >= 2 && !is_rule).then_some((known, fits, words))
+    }
+}

@@ -1,0 +1,85 @@
+//! Reads a column of numbers.
+
+use std::cell::OnceCell;
+
+use super::{Delimiter, Row, SAMPLE_ROWS, Table};
+use crate::account::Unused;
+use crate::cell::is_missing;
+use crate::cell::number::Number;
+use crate::error::{quoted, setting};
+use crate::{Decimal, Error};
+
+pub(crate) struct Numbers<'a> {
+    table: &'a Table<'a>,
+    pub(crate) column: usize,
+    /// Whether 1.234 is far more likely to be about one than about a thousand, as with a price.
+    pub(crate) small: bool,
+    /// Settled when the first cell that has two readings is met.
+    decimal: OnceCell<Decimal>,
+}
+
+impl<'a> Numbers<'a> {
+    pub(crate) fn new(table: &'a Table<'a>, column: usize) -> Numbers<'a> {
+        let decimal = table.options.decimal.map(OnceCell::from).unwrap_or_default();
+        Numbers { table, column, small: false, decimal }
+    }
+
+    /// The row's number, if its cell is not empty. `fault` is the reason to give if it is something else.
+    #[inline]
+    pub(crate) fn read(&self, row: &Row, fault: &'static str) -> Result<Option<f64>, Unused> {
+        let cell = row.cell(self.column);
+        match (Number::parse(cell), self.decimal.get()) {
+            (Some(Number::Certain(value, _)), _) => Ok(Some(value)),
+            (Some(number), Some(&decimal)) => Ok(Some(number.value(decimal))),
+            (Some(number @ Number::Either { mark, .. }), None) => {
+                let decimal = self.settle(row, number, mark)?;
+                Ok(Some(number.value(*self.decimal.get_or_init(|| decimal))))
+            }
+            (None, _) if is_missing(cell) => Ok(None),
+            (None, _) => Err(Unused::Faulty(fault, cell.into())),
+        }
+    }
+
+    /// The row's whole number, which must be there and not be negative.
+    pub(crate) fn whole(&self, row: &Row, fault: &'static str) -> Result<u64, Unused> {
+        let cell = row.cell(self.column);
+        if let Ok(whole) = cell.parse() {
+            return Ok(whole);
+        }
+        // A spreadsheet that wrote an identifier as 6.25E+09 has lost its digits.
+        let value = self.read(row, fault)?.filter(|value| *value >= 0.0 && value.fract() == 0.0 && !cell.contains('E'));
+        value.map(|value| value as u64).ok_or_else(|| Unused::Faulty(fault, cell.into()))
+    }
+
+    /// Looks through the file for numbers that show its decimal mark, trusting this column's first.
+    fn settle(&self, row: &Row, number: Number, mark: Decimal) -> Result<Decimal, Error> {
+        let (mut here, mut elsewhere, mut rows) = (Vec::new(), Vec::new(), 0);
+        let mut always_marked = true;
+        self.table.peruse(|row| {
+            for (column, cell) in row.cells().enumerate() {
+                let shown = if column == self.column { &mut here } else { &mut elsewhere };
+                match Number::parse(cell) {
+                    Some(Number::Certain(_, Some(decimal))) if !shown.contains(&decimal) => shown.push(decimal),
+                    Some(Number::Certain(..)) if column == self.column => always_marked = false,
+                    _ => {}
+                }
+            }
+            rows += 1;
+            rows < SAMPLE_ROWS || here.is_empty()
+        })?;
+        // Those who group thousands with a point separate cells with semicolons or tabs.
+        let could_group = matches!(self.table.delimiter(), Some(Delimiter::Mark(';' | '\t')));
+        match (&here[..], &elsewhere[..]) {
+            (&[decimal], _) => Ok(decimal),
+            ([], &[decimal]) if decimal == mark || !self.small => Ok(decimal),
+            ([], []) if mark == Decimal::Point && (self.small || always_marked || !could_group) => Ok(mark),
+            _ => {
+                let (point, comma) = (number.value(Decimal::Point), number.value(Decimal::Comma));
+                let cause = format!("{} could be {point} or {comma}", quoted(row.cell(self.column)));
+                let advice = setting("decimal: Comma", "--decimal comma");
+                Err(Error::at_line(self.table.path(), row.line, cause)
+                    .help(format!("if it is {comma}, {advice}; if it is {point}, the same with Point")))
+            }
+        }
+    }
+}

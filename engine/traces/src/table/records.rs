@@ -1,0 +1,85 @@
+//! JSON records as the rows of a table: the AWS CLI's output, any list of objects or of lists, and JSON lines.
+
+use std::ops::ControlFlow;
+
+use serde_json::Value;
+
+use super::row::Row;
+use super::{SAMPLE_ROWS, Visit};
+use crate::error::quoted;
+use crate::text::Source;
+use crate::text::json::{self, Flow, Piece};
+use crate::{Error, limits};
+
+pub(super) struct Records {
+    /// The keys of the first records. Empty if the records are lists.
+    pub(super) keys: Vec<String>,
+    pub(super) width: usize,
+    /// The key that the records are listed under.
+    pub(super) list: String,
+}
+
+impl Records {
+    pub(super) fn sniff(source: &Source) -> Result<Records, Error> {
+        let mut records = Records { keys: Vec::new(), width: 0, list: String::new() };
+        let mut seen = 0;
+        each_record(source, &mut |list, record, _| {
+            if seen == 0 {
+                records.list = list.into();
+            }
+            for key in record.as_object().into_iter().flat_map(|fields| fields.keys()) {
+                if records.keys.len() < limits::COLUMNS && records.column(key).is_none() {
+                    records.keys.push(key.clone());
+                }
+            }
+            let length = record.as_array().map_or(records.keys.len(), Vec::len);
+            records.width = records.width.max(length).min(limits::COLUMNS);
+            seen += 1;
+            Ok(if seen < SAMPLE_ROWS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        if records.width < 2 {
+            return Err(Error::in_file(&source.path, "holds no JSON records with a time and a value")
+                .help("expected a list of records, as the AWS CLI writes, or `data` with `metadata.gap_seconds`"));
+        }
+        Ok(records)
+    }
+
+    fn column(&self, key: &str) -> Option<usize> {
+        self.keys.iter().position(|known| known.eq_ignore_ascii_case(key))
+    }
+
+    pub(super) fn walk(&self, source: &Source, visit: Visit) -> Result<(), Error> {
+        let mut row = Row::default();
+        each_record(source, &mut |list, record, line| {
+            if !list.eq_ignore_ascii_case(&self.list) {
+                let cause = format!("has records under both {} and {}", quoted(&self.list), quoted(list));
+                return Err(Error::at_line(&source.path, line, cause).help("keep one list of records in the file"));
+            }
+            let mut cells = vec![&Value::Null; self.width];
+            for (key, value) in record.as_object().into_iter().flatten() {
+                if let Some(column) = self.column(key) {
+                    cells[column] = value;
+                }
+            }
+            cells.iter_mut().zip(record.as_array().into_iter().flatten()).for_each(|(cell, value)| *cell = value);
+            row.clear();
+            row.line = line;
+            for cell in cells {
+                match cell {
+                    Value::Null => row.push(""),
+                    Value::String(text) => row.push(text),
+                    other => row.push(&other.to_string()),
+                }
+            }
+            visit(&row)
+        })
+    }
+}
+
+fn each_record(source: &Source, visit: &mut dyn FnMut(&str, &Value, u64) -> Flow) -> Result<(), Error> {
+    json::walk(source, &mut |piece, line| match piece {
+        Piece::Item { key, value } if value.is_object() || value.is_array() => visit(key, &value, line),
+        Piece::Rest { fields, had_lists: false } => visit("", &Value::Object(fields), line),
+        _ => Ok(ControlFlow::Continue(())),
+    })
+}

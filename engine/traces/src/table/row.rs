@@ -1,0 +1,188 @@
+//! Splits a line into cells.
+
+use crate::cell::date::Date;
+use crate::cell::number::is_currency;
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delimiter {
+    Mark(char),
+    /// Any run of spaces and tabs.
+    Blanks,
+}
+
+impl Delimiter {
+    /// The mark that is least likely to be there by chance comes first.
+    pub(super) const ALL: [Delimiter; 5] =
+        [Delimiter::Mark('\t'), Delimiter::Mark(';'), Delimiter::Mark('|'), Delimiter::Mark(','), Delimiter::Blanks];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Delimiter::Mark('\t') => "tabs",
+            Delimiter::Mark(';') => "semicolons",
+            Delimiter::Mark('|') => "bars",
+            Delimiter::Mark(_) => "commas",
+            Delimiter::Blanks => "blanks",
+        }
+    }
+
+    /// The text of a line that is a comment.
+    pub(super) fn comment(self, line: &str) -> Option<&str> {
+        let line = line.trim_start();
+        match line.as_bytes() {
+            [b'#' | b'%', ..] => Some(&line[1..]),
+            [b';', ..] if self != Delimiter::Mark(';') => Some(&line[1..]),
+            [b'/', b'/', ..] => Some(&line[2..]),
+            _ => None,
+        }
+    }
+}
+
+/// The words that carry on an EC2 product description, as in "Red Hat Enterprise Linux (Amazon VPC)".
+const PRODUCT_WORDS: [(&str, &str); 11] = [
+    ("Red", "Hat"),
+    ("Hat", "Enterprise"),
+    ("Enterprise", "Linux"),
+    ("SUSE", "Linux"),
+    ("Ubuntu", "Pro"),
+    ("Pro", "Linux"),
+    ("Linux", "with"),
+    ("with", "HA"),
+    ("", "(Amazon"),
+    ("Amazon", "VPC)"),
+    ("", "(UTC)"),
+];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Row {
+    pub(crate) line: u64,
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Row {
+    /// A cell without the blanks and quotes around it. Those past the row's end are empty.
+    #[inline]
+    pub(crate) fn cell(&self, column: usize) -> &str {
+        let Some(&end) = self.ends.get(column) else { return "" };
+        &self.text[if column == 0 { 0 } else { self.ends[column - 1] }..end]
+    }
+
+    pub(crate) fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|column| self.cell(column))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The number of cells up to the last that is not empty.
+    pub(crate) fn filled(&self) -> usize {
+        if self.text.is_empty() { 0 } else { self.ends.partition_point(|&end| end < self.text.len()) + 1 }
+    }
+
+    pub(crate) fn same_cells(&self, other: &Row) -> bool {
+        self.text == other.text && self.ends[..self.filled()] == other.ends[..other.filled()]
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Row) {
+        self.text.clone_from(&other.text);
+        self.ends.clone_from(&other.ends);
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+    }
+
+    pub(super) fn push(&mut self, cell: &str) {
+        self.text.push_str(cell.trim());
+        self.ends.push(self.text.len());
+    }
+
+    /// Takes its cells from a line, stopping just past the limit on columns. False if a quote is left open.
+    pub(super) fn split(&mut self, line: &str, delimiter: Delimiter) -> bool {
+        self.clear();
+        let is_end = |byte: u8| match delimiter {
+            Delimiter::Mark(mark) => byte == mark as u8,
+            Delimiter::Blanks => byte == b' ' || byte == b'\t',
+        };
+        let blanks = delimiter == Delimiter::Blanks;
+        let mut rest = if blanks { line.trim() } else { line };
+        while self.len() <= limits::COLUMNS {
+            rest = if blanks { rest.trim_ascii_start() } else { rest.trim_start_matches(' ') };
+            let mut end = rest.bytes().position(is_end).unwrap_or(rest.len());
+            if let Some(inside) = rest.strip_prefix('"') {
+                let Some(close) = closing_quote(inside) else { return false };
+                let after = &inside[close + 1..];
+                let tail = after.bytes().position(is_end).unwrap_or(after.len());
+                self.push(&(inside[..close].replace("\"\"", "\"") + &after[..tail]));
+                end = close + 2 + tail;
+            } else {
+                if blanks {
+                    end = phrase_end(rest, end);
+                }
+                self.push(&rest[..end]);
+            }
+            let Some(next) = rest.get(end + 1..) else { break };
+            rest = next;
+        }
+        true
+    }
+}
+
+fn closing_quote(text: &str) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let quote = from + text[from..].find('"')?;
+        if !text[quote + 1..].starts_with('"') {
+            return Some(quote);
+        }
+        from = quote + 2;
+    }
+}
+
+/// Where a cell ends that has blanks of its own: a date and its time, an amount and its currency, or a product.
+fn phrase_end(text: &str, first_end: usize) -> usize {
+    let word_after = |end: usize| {
+        let rest = text[end..].strip_prefix(' ')?.trim_start_matches(' ');
+        let word = rest.split([' ', '\t']).next().filter(|word| !word.is_empty())?;
+        Some((word, text.len() - rest.len() + word.len()))
+    };
+    let first = &text[..first_end];
+    let is_plain = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'-');
+    // Most cells are numbers among numbers, and need no closer look.
+    if is_plain(first)
+        && text.as_bytes().get(first_end + 1..).is_none_or(|rest| {
+            rest.iter().skip_while(|&&byte| byte == b' ').take(3).all(|byte| b"0123456789.- \t".contains(byte))
+        })
+    {
+        return first_end;
+    }
+    let ends = std::iter::successors(Some(first_end), |&end| word_after(end).map(|(_, end)| end));
+    // A number after a date is a cell of its own, though "-1" would pass for a zone and "1230" for a time.
+    let closes_date = |&end: &usize| {
+        let (before, last) = text[..end].rsplit_once(' ').unwrap_or_default();
+        let is_offset = last.len() == 5 && last.starts_with(['+', '-']) && before.contains(':');
+        Date::parse(&text[..end]).is_some() && (!is_plain(last) || is_offset || Date::parse(before).is_none())
+    };
+    if let Some(end) = ends.take(7).filter(closes_date).last() {
+        return end;
+    }
+    let mut end = first_end;
+    while let Some((word, next)) = word_after(end) {
+        let so_far = &text[..end];
+        let is_amount = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+        let priced =
+            end == first_end && (is_currency(first) && is_amount(word) || is_amount(first) && is_currency(word));
+        let product = PRODUCT_WORDS.iter().any(|(before, after)| {
+            let tail = so_far.get(so_far.len().saturating_sub(before.len())..);
+            after.eq_ignore_ascii_case(word) && tail.is_some_and(|tail| tail.eq_ignore_ascii_case(before))
+        });
+        if !priced && !product {
+            break;
+        }
+        end = next;
+    }
+    end
+}

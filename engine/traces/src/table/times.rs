@@ -1,0 +1,285 @@
+//! Reads a column of times.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use cirrosim_kernel::Time;
+
+use super::{Numbers, Row, Table};
+use crate::account::Unused;
+use crate::cell::date::{Date, time_of_day};
+use crate::cell::number::Number;
+use crate::cell::{Class, duration, is_missing};
+use crate::error::{quoted, setting};
+use crate::{DateOrder, Decimal, Error, TimeUnit};
+
+/// The seconds since 1970 that are taken for dates: from 1990 to 2100.
+const EPOCH_SECONDS: Range<f64> = 631_152_000.0..4_102_444_800.0;
+/// The same years in a spreadsheet's count of days.
+const SERIAL_DAYS: Range<f64> = 32_874.0..73_051.0;
+const SERIAL_1970: f64 = 25_569.0;
+const UNREADABLE: &str = "the time cannot be read";
+
+/// What to make of bare offsets whose unit nothing states.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bare {
+    Refuse,
+    Seconds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Notation {
+    /// Written dates, perhaps with the time of day in another column.
+    Dates {
+        clock: Option<usize>,
+    },
+    Compact,
+    Epoch(TimeUnit),
+    Serial,
+    Offsets(TimeUnit),
+    /// Each with its unit.
+    Durations,
+}
+
+pub(crate) struct Times<'a> {
+    table: &'a Table<'a>,
+    numbers: Numbers<'a>,
+    notation: Notation,
+    /// Settled when the first date that needs it is met.
+    order: OnceCell<DateOrder>,
+}
+
+impl<'a> Times<'a> {
+    pub(crate) fn new(table: &'a Table<'a>, column: usize, bare: Bare) -> Result<Times<'a>, Error> {
+        let unit = table.options.time_unit.or(table.names[column].unit);
+        let notation = match table.classes[column] {
+            Class::Date => Notation::Dates { clock: table.clock_beside(column) },
+            Class::Duration => Notation::Durations,
+            Class::Text => Notation::Dates { clock: None },
+            _ => match (dated_notation(table, column, unit), unit) {
+                (Some(notation), _) => notation,
+                (None, Some(unit)) => Notation::Offsets(unit),
+                (None, None) if bare == Bare::Seconds && !may_be_serial(table, column) => {
+                    Notation::Offsets(TimeUnit::SECOND)
+                }
+                (None, None) => return Err(unit_needed(table, column)),
+            },
+        };
+        Ok(Times::with(table, column, notation))
+    }
+
+    /// A column whose format fixes its unit, which `time_unit` must not contradict.
+    pub(crate) fn fixed(table: &'a Table<'a>, column: usize, unit: TimeUnit) -> Result<Times<'a>, Error> {
+        match table.options.time_unit {
+            Some(stated) if stated != unit => {
+                Err(Error::in_file(table.path(), format!("this format has its times in {unit}, not in {stated}"))
+                    .help("leave out `time_unit` (--time-unit)"))
+            }
+            _ => Ok(Times::offsets(table, column, unit)),
+        }
+    }
+
+    pub(crate) fn offsets(table: &'a Table<'a>, column: usize, unit: TimeUnit) -> Times<'a> {
+        Times::with(table, column, Notation::Offsets(unit))
+    }
+
+    /// Another column that is written as this one is.
+    pub(crate) fn alike(&self, column: usize) -> Times<'a> {
+        let notation = match self.notation {
+            Notation::Dates { .. } => Notation::Dates { clock: self.table.clock_beside(column) },
+            Notation::Offsets(unit) => Notation::Offsets(self.table.names[column].unit.unwrap_or(unit)),
+            other => other,
+        };
+        Times::with(self.table, column, notation)
+    }
+
+    fn with(table: &'a Table<'a>, column: usize, notation: Notation) -> Times<'a> {
+        let order = table.options.date_order.map(OnceCell::from).unwrap_or_default();
+        Times { table, numbers: Numbers::new(table, column), notation, order }
+    }
+
+    /// Whether its times count from 1970.
+    pub(crate) fn is_dated(&self) -> bool {
+        !matches!(self.notation, Notation::Offsets(_) | Notation::Durations)
+    }
+
+    /// The unit of its numbers, if it has any.
+    pub(crate) fn unit(&self) -> Option<TimeUnit> {
+        if let Notation::Offsets(unit) | Notation::Epoch(unit) = self.notation { Some(unit) } else { None }
+    }
+
+    pub(crate) fn uses(&self, column: usize) -> bool {
+        column == self.numbers.column || self.notation == Notation::Dates { clock: Some(column) }
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        let order = match self.order.get() {
+            Some(DateOrder::DayFirst) => ", day first",
+            Some(DateOrder::MonthFirst) => ", month first",
+            None => "",
+        };
+        let notation = match self.notation {
+            Notation::Dates { clock: Some(clock) } => format!("dates{order}, with {}", self.table.label(clock)),
+            Notation::Dates { .. } | Notation::Compact => format!("dates{order}"),
+            Notation::Epoch(unit) => format!("{unit} since 1970"),
+            Notation::Serial => "a spreadsheet's days since 1900".into(),
+            Notation::Offsets(unit) => format!("offsets in {unit}"),
+            Notation::Durations => "durations".into(),
+        };
+        format!("{}, {notation}", self.table.label(self.numbers.column))
+    }
+
+    /// The row's time, which must be there.
+    #[inline]
+    pub(crate) fn require(&self, row: &Row) -> Result<Time, Unused> {
+        match self.read(row) {
+            Ok(Some(time)) => Ok(time),
+            // A total or a note under the table.
+            Err(Unused::Faulty(_, cell)) if !cell.contains(|c: char| c.is_ascii_digit()) || row.filled() == 1 => {
+                Err(Unused::Lacking("no time"))
+            }
+            Ok(None) => Err(Unused::Lacking("no time")),
+            Err(unused) => Err(unused),
+        }
+    }
+
+    pub(crate) fn read(&self, row: &Row) -> Result<Option<Time>, Unused> {
+        let cell = row.cell(self.numbers.column);
+        let faulty = |reason| Unused::Faulty(reason, cell.into());
+        if is_missing(cell) {
+            return Ok(None);
+        }
+        let number = || self.numbers.read(row, UNREADABLE).map(Option::unwrap_or_default);
+        let time = match self.notation {
+            Notation::Dates { clock } => self.date(row, cell, clock)?,
+            Notation::Compact => Date::compact(cell),
+            Notation::Durations => duration(cell).or((cell == "0").then_some(Time::ZERO)),
+            Notation::Offsets(unit) => match number() {
+                Err(Unused::Faulty(..)) => duration(cell),
+                count => unit.times(count?),
+            },
+            Notation::Epoch(_) if cell.find(['E', 'e']).is_some_and(|digits| digits <= 7) => {
+                return Err(faulty("the time has lost digits, as happens in a spreadsheet"));
+            }
+            Notation::Epoch(unit) => {
+                unit.times(number()?).filter(|time| time.0 > 0 && time.seconds() < EPOCH_SECONDS.end)
+            }
+            Notation::Serial => {
+                let days = Some(number()?).filter(|days| SERIAL_DAYS.contains(days));
+                // A spreadsheet keeps milliseconds, and eight decimals of a day are needed to show them.
+                let step = if decimals(cell) < 8 { Time::SECOND } else { Time(1000) };
+                days.map(|days| step * ((days - SERIAL_1970) * (Time::DAY / step) as f64).round() as i64)
+            }
+        };
+        time.map(Some).ok_or_else(|| faulty(UNREADABLE))
+    }
+
+    fn date(&self, row: &Row, cell: &str, clock: Option<usize>) -> Result<Option<Time>, Unused> {
+        let Some(mut date) = Date::parse(cell) else { return Ok(None) };
+        if let Some(clock) = clock.map(|column| row.cell(column)) {
+            date.clock = Some(time_of_day(clock).ok_or_else(|| Unused::Faulty(UNREADABLE, clock.into()))?);
+        }
+        if date.needs_order() && self.order.get().is_none() {
+            let order = self.settle(row, date)?;
+            self.order.get_or_init(|| order);
+        }
+        let order = self.order.get().copied();
+        if date.shown_order().is_some_and(|shown| Some(shown) != order) {
+            let (shown, other) = if order == Some(DateOrder::DayFirst) { ("month", "day") } else { ("day", "month") };
+            let cause = format!("{} has the {shown} first, but dates are being read {other} first", quoted(cell));
+            let help =
+                "check `date_order` (--date-order); if the file mixes both orders, export it again with ISO dates";
+            return Err(Error::at_line(self.table.path(), row.line, cause).help(help).into());
+        }
+        Ok(date.instant(order))
+    }
+
+    /// Looks through the file for a day past the twelfth.
+    fn settle(&self, row: &Row, date: Date) -> Result<DateOrder, Error> {
+        let mut order = None;
+        self.table.peruse(|row| {
+            order = row.cells().find_map(|cell| Date::parse(cell)?.shown_order());
+            order.is_none()
+        })?;
+        order.or(date.dotted.then_some(DateOrder::DayFirst)).ok_or_else(|| {
+            let cause = format!("{} could have the day or the month first", quoted(row.cell(self.numbers.column)));
+            let advice = setting("date_order: DayFirst", "--date-order day-first");
+            Error::at_line(self.table.path(), row.line, cause).help(format!("{advice}, or the same with MonthFirst"))
+        })
+    }
+}
+
+impl Table<'_> {
+    /// Whether a column holds dates, in any notation.
+    pub(crate) fn holds_dates(&self, column: usize) -> bool {
+        let unit = self.options.time_unit.or(self.names[column].unit);
+        self.classes[column] == Class::Date
+            || self.classes[column] == Class::Number && dated_notation(self, column, unit).is_some()
+    }
+
+    /// The column with the time of day, for a column of dates that have none.
+    pub(crate) fn clock_beside(&self, column: usize) -> Option<usize> {
+        let mut dates = self.sampled(column).filter_map(Date::parse);
+        if self.classes[column] != Class::Date || dates.any(|date| date.clock.is_some_and(|clock| clock != Time::ZERO))
+        {
+            return None;
+        }
+        let is_clock = |&other: &usize| {
+            self.classes.get(other) == Some(&Class::Duration)
+                && self.sampled(other).any(|cell| time_of_day(cell).is_some())
+                && self.names[other].rank(&super::name::DEADLINE).is_none()
+        };
+        [column + 1].into_iter().chain(0..self.width()).find(is_clock)
+    }
+}
+
+fn decimals(cell: &str) -> usize {
+    cell.rsplit_once(['.', ',']).map_or(0, |(_, fraction)| fraction.len())
+}
+
+/// Whether all but the odd number in the sample passes a test.
+fn mostly(table: &Table, column: usize, test: impl Fn(&str, f64) -> bool) -> bool {
+    let decimal = table.options.decimal.unwrap_or(Decimal::Point);
+    let numbers = table.sampled(column).filter_map(|cell| Some(test(cell, Number::parse(cell)?.value(decimal))));
+    let (passed, all) = numbers.fold((0, 0), |(passed, all), passes| (passed + usize::from(passes), all + 1));
+    passed * 50 > all * 49
+}
+
+fn may_be_serial(table: &Table, column: usize) -> bool {
+    mostly(table, column, |_, days| SERIAL_DAYS.contains(&days))
+        && table.sampled(column).any(|cell| decimals(cell) >= 5)
+}
+
+/// How a column of numbers stands for dates, if it does.
+fn dated_notation(table: &Table, column: usize, unit: Option<TimeUnit>) -> Option<Notation> {
+    if unit.is_none() && mostly(table, column, |cell, _| Date::compact(cell).is_some()) {
+        return Some(Notation::Compact);
+    }
+    let key = &table.names[column].key;
+    let said_to_be_days = match unit {
+        Some(unit) => unit == TimeUnit::DAY,
+        None => key.contains("date") || may_be_serial(table, column) && (key.is_empty() || key.starts_with("time")),
+    };
+    if said_to_be_days && mostly(table, column, |_, days| SERIAL_DAYS.contains(&days)) {
+        return Some(Notation::Serial);
+    }
+    let usual = [TimeUnit::SECOND, TimeUnit::MILLISECOND, TimeUnit::MICROSECOND, TimeUnit::NANOSECOND];
+    let is_epoch = |unit: &TimeUnit| {
+        mostly(table, column, |_, count| EPOCH_SECONDS.contains(&(count * unit.nanoseconds as f64 / 1e9)))
+    };
+    unit.map_or(usual.to_vec(), |unit| vec![unit]).into_iter().find(is_epoch).map(Notation::Epoch)
+}
+
+fn unit_needed(table: &Table, column: usize) -> Error {
+    let examples = table.sampled(column).take(3).map(quoted).collect::<Vec<_>>().join(", ");
+    let cause = format!("the times in {} are bare numbers ({examples}) of no stated unit", table.label(column));
+    let help = if may_be_serial(table, column) {
+        format!("for a spreadsheet's dates, {}; for seconds, \"s\"", setting("time_unit: \"d\"", "--time-unit d"))
+    } else {
+        format!(
+            "if they are minutes, {}; other units are us, ms, s, h and d",
+            setting("time_unit: \"min\"", "--time-unit min")
+        )
+    };
+    Error::in_file(table.path(), cause).help(help)
+}

@@ -1,0 +1,149 @@
+//! The `task_events` table of Google's 2011 trace (Reiss et al., 2011). A task is a submit, a schedule and a finish.
+
+use cirrosim_kernel::Time;
+use rustc_hash::FxHashMap;
+
+use super::spool::Spooler;
+use super::{BAD_TYPE, Format, Timing, checked_size, checked_type, entry};
+use crate::account::{REPEATED, Unused};
+use crate::cell::Class;
+use crate::table::{Numbers, Row, Table, Times};
+use crate::{Account, Error, TimeUnit};
+
+const TIME: usize = 0;
+const JOB: usize = 2;
+const INDEX: usize = 3;
+const EVENT: usize = 5;
+const USER: usize = 6;
+const CLASS: usize = 7;
+const CPU: usize = 9;
+/// The time of events after the trace's end.
+const AFTER_THE_END: &str = "9223372036854775807";
+
+const UNFINISHED: &str = "the task does not finish within the trace";
+const UNSUBMITTED: &str = "the task's submit or schedule is not within the trace";
+const ENDED: &str = "the task was evicted, failed, killed or lost";
+
+pub(super) fn format() -> Box<dyn Format> {
+    Box::new(Google2011::default())
+}
+
+#[derive(Default)]
+struct Google2011 {
+    /// By job and index. Tasks stay here from one part to the next.
+    live: FxHashMap<(u64, u64), Live>,
+    now: Time,
+    previous: Row,
+    /// Rows that were taken as used before their task came to nothing, by reason.
+    wasted: Vec<(&'static str, u64)>,
+}
+
+struct Live {
+    submitted: Time,
+    scheduled: Option<Time>,
+    cpu: Option<f64>,
+    class: u32,
+}
+
+impl Live {
+    fn rows(&self) -> u64 {
+        1 + u64::from(self.scheduled.is_some())
+    }
+}
+
+impl Format for Google2011 {
+    fn name(&self) -> Option<&'static str> {
+        Some("Google 2011 task_events")
+    }
+
+    fn recognises(&self, table: &Table) -> bool {
+        (13..=14).contains(&table.width())
+            && table.names.iter().all(|name| !["arrival", "size"].contains(&name.key.as_str()))
+            && table.classes[USER] != Class::Number
+            && [TIME, JOB, INDEX].into_iter().all(|column| table.holds_codes(column, 0..=i64::MAX))
+            && table.holds_codes(EVENT, 0..=8)
+            && table.holds_codes(CLASS, 0..=3)
+    }
+
+    fn read(&mut self, table: &Table, tasks: &mut Spooler, account: &mut Account) -> Result<Timing, Error> {
+        let times = Times::fixed(table, TIME, TimeUnit::MICROSECOND)?;
+        let [jobs, indices, events, classes, cpus] = [JOB, INDEX, EVENT, CLASS, CPU].map(|at| Numbers::new(table, at));
+        table.read(account, |row| {
+            if row.cell(TIME) == AFTER_THE_END {
+                return Err(Unused::Lacking(UNFINISHED));
+            }
+            let time = times.require(row)?;
+            let key = (jobs.whole(row, "the job is not a number")?, indices.whole(row, "the index is not a number")?);
+            let event = events.whole(row, "the event is not a number")?;
+            let cpu = cpus.read(row, "the CPU request is not a number")?;
+            self.advance(table, row, time)?;
+            match event {
+                _ if time == Time::ZERO => Err(Unused::Lacking(UNSUBMITTED)),
+                0 => {
+                    let class = checked_type(classes.whole(row, BAD_TYPE)?)?;
+                    let earlier = self.live.insert(key, Live { submitted: time, scheduled: None, cpu, class });
+                    earlier.into_iter().for_each(|earlier| self.waste(UNFINISHED, earlier.rows()));
+                    Ok(())
+                }
+                1 => {
+                    let live = self.live.get_mut(&key).filter(|live| live.scheduled.is_none());
+                    let live = live.ok_or(Unused::Lacking(UNSUBMITTED))?;
+                    (live.scheduled, live.cpu) = (Some(time), live.cpu.or(cpu));
+                    Ok(())
+                }
+                2..=6 => self.end(key, (event == 4).then_some(time), tasks),
+                7 | 8 => Err(Unused::Expected("updates a task")),
+                _ => Err(Unused::Faulty("the event is not one of 0 to 8", event.to_string())),
+            }
+        })?;
+        account.columns = vec![
+            ("arrival", "column 1 of the submit, in us".into()),
+            ("size", "column 10, the CPU request, x seconds from schedule to finish".into()),
+            ("type", "column 8, the scheduling class".into()),
+        ];
+        Ok(Timing::FromFirst(None))
+    }
+
+    fn finish(&mut self, account: &mut Account) -> Option<Vec<u32>> {
+        self.waste(UNFINISHED, self.live.values().map(Live::rows).sum());
+        self.wasted.iter().for_each(|&(reason, rows)| account.withdraw(reason, rows, false));
+        None
+    }
+}
+
+impl Google2011 {
+    fn advance(&mut self, table: &Table, row: &Row, time: Time) -> Result<(), Unused> {
+        if time < self.now {
+            return Err(Error::at_line(table.path(), row.line, "this event is earlier than the one before it")
+                .help("task_events must be in order of time, as Google gives them; list the parts in order too")
+                .into());
+        }
+        if row.same_cells(&self.previous) {
+            return Err(Unused::Expected(REPEATED));
+        }
+        self.now = time;
+        self.previous.copy_from(row);
+        Ok(())
+    }
+
+    /// Ends a task's life, with a finish or without.
+    fn end(&mut self, key: (u64, u64), finished: Option<Time>, tasks: &mut Spooler) -> Result<(), Unused> {
+        let live = self.live.remove(&key).ok_or(Unused::Lacking(UNSUBMITTED))?;
+        let size = match (live.scheduled, finished) {
+            (_, None) => Err(Unused::Lacking(ENDED)),
+            (None, _) => Err(Unused::Lacking(UNSUBMITTED)),
+            (Some(start), Some(end)) => checked_size(live.cpu.map(|cpu| cpu * (end - start).seconds())),
+        };
+        if let Err(Unused::Lacking(reason) | Unused::Faulty(reason, _)) = size {
+            self.waste(reason, live.rows());
+        }
+        Ok(tasks.push(entry(live.submitted, size?, live.class))?)
+    }
+
+    fn waste(&mut self, reason: &'static str, rows: u64) {
+        match self.wasted.iter_mut().find(|(known, _)| *known == reason) {
+            Some((_, total)) => *total += rows,
+            None => self.wasted.push((reason, rows)),
+        }
+    }
+}

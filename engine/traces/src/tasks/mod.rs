@@ -1,0 +1,166 @@
+//! Task traces: parsed once, then replayed in order of arrival with bounded memory.
+
+mod google_2011;
+mod google_v1;
+mod plain;
+mod spool;
+mod stream;
+mod swf;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cirrosim_kernel::Time;
+
+use crate::account::{REPEATED, Unused};
+use crate::table::Table;
+use crate::text::Source;
+use crate::{Account, Error, Options, Origin, limits};
+use spool::{Entry, Spooler};
+use stream::{Replay, Stream};
+
+/// The formats that are told by their shape, in the order in which they are tried. Anything else is a plain table.
+const NAMED_FORMATS: [fn() -> Box<dyn Format>; 3] = [google_v1::format, google_2011::format, swf::format];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Task {
+    pub arrival: Time,
+    pub size: f64,
+    pub task_type: u32,
+    /// Counted from the arrival.
+    pub deadline: Option<Time>,
+}
+
+/// A task trace that has been read and found sound.
+#[derive(Clone, Debug)]
+pub struct TaskTrace {
+    pub count: u64,
+    /// One more than the highest type.
+    pub task_types: u32,
+    pub mean_size: f64,
+    /// The last arrival.
+    pub end: Time,
+    pub has_deadlines: bool,
+    /// The date of time 0.
+    pub origin: Option<Origin>,
+    pub account: Account,
+    replay: Arc<Replay>,
+}
+
+/// A layout of task files. One value reads all the parts of a trace.
+trait Format {
+    fn name(&self) -> Option<&'static str>;
+
+    fn recognises(&self, table: &Table) -> bool;
+
+    fn read(&mut self, part: &Table, tasks: &mut Spooler, account: &mut Account) -> Result<Timing, Error>;
+
+    /// Closes the account. If the types had names, gives the final number for each number handed out so far.
+    fn finish(&mut self, _account: &mut Account) -> Option<Vec<u32>> {
+        None
+    }
+}
+
+/// What a format's times mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Timing {
+    /// Offsets that are kept as they are.
+    AsWritten,
+    /// Time 0 is the first task. With a date for the file's own zero, the trace is dated.
+    FromFirst(Option<Origin>),
+    /// Each time begins a period of this length, over which its tasks are spread.
+    Periods(Time),
+}
+
+impl TaskTrace {
+    /// Reads a trace from its parts, in one pass that finds every error.
+    pub fn scan(paths: &[PathBuf], options: &Options) -> Result<TaskTrace, Error> {
+        let (mut account, mut spooler) = (Account::default(), Spooler::default());
+        let mut reading: Option<(Box<dyn Format>, Timing)> = None;
+        for (index, path) in paths.iter().enumerate() {
+            if paths[..index].contains(path) {
+                return Err(Error::in_file(path, "is listed twice").help("list each part of a trace once"));
+            }
+            let table = Table::open(Source::new(path)?, options)?;
+            let mut own = named_format(&table).unwrap_or_else(plain::format);
+            match &mut reading {
+                None => {
+                    account.format = table.format(own.name());
+                    let timing = own.read(&table, &mut spooler, &mut account)?;
+                    reading = Some((own, timing));
+                }
+                Some((format, timing)) => {
+                    if own.name() != format.name() || format.read(&table, &mut spooler, &mut account)? != *timing {
+                        let cause = format!("differs from {} in its format or how it tells time", paths[0].display());
+                        return Err(Error::in_file(path, cause).help("list only the parts of one trace"));
+                    }
+                }
+            }
+        }
+        let Some((mut format, timing)) = reading else {
+            return Err(Error::new("the task trace has no files").help("give at least one in `path`"));
+        };
+        let types = format.finish(&mut account);
+        account.require_rows(&paths[0])?;
+        TaskTrace::summarise(&paths[0], Replay::new(spooler.finish()?, timing, types)?, account)
+    }
+
+    /// The tasks in order of arrival.
+    pub fn tasks(&self) -> Result<Box<dyn Iterator<Item = Result<Task, Error>> + Send>, Error> {
+        Ok(Box::new(Stream::new(self.replay.clone())?))
+    }
+
+    fn summarise(path: &Path, replay: Replay, mut account: Account) -> Result<TaskTrace, Error> {
+        let replay = Arc::new(replay);
+        let mut stream = Stream::new(replay.clone())?;
+        let (mut count, mut task_types, mut total_size, mut end, mut with_deadline) = (0, 0, 0.0, Time::ZERO, 0);
+        for task in &mut stream {
+            let task = task?;
+            count += 1;
+            task_types = task_types.max(task.task_type + 1);
+            total_size += task.size;
+            end = task.arrival;
+            with_deadline += u64::from(task.deadline.is_some());
+        }
+        if end >= Time::LIMIT {
+            return Err(Error::in_file(path, "spans more than 36,000 years").help("check `time_unit` (--time-unit)"));
+        }
+        account.withdraw(REPEATED, stream.repeats, false);
+        if (1..count).contains(&with_deadline) {
+            account.caution(format!("{} of {count} tasks have no deadline in the file", count - with_deadline));
+        }
+        let (mean_size, has_deadlines) = (total_size / count as f64, with_deadline > 0);
+        Ok(TaskTrace { count, task_types, mean_size, end, has_deadlines, origin: replay.origin(), account, replay })
+    }
+}
+
+/// Whether a table is in one of the named formats.
+pub(crate) fn recognises(table: &Table) -> bool {
+    named_format(table).is_some()
+}
+
+fn named_format(table: &Table) -> Option<Box<dyn Format>> {
+    // Whoever names the columns wants them read as a plain table.
+    let formats = NAMED_FORMATS.iter().filter(|_| table.options.columns.is_empty());
+    formats.map(|format| format()).find(|format| format.recognises(table))
+}
+
+fn checked_size(size: Option<f64>) -> Result<f64, Unused> {
+    match size {
+        None => Err(Unused::Lacking("no size")),
+        Some(size) if size <= 0.0 => Err(Unused::Lacking("a size of zero or less")),
+        Some(size) if size > 1e30 => Err(Unused::Faulty("the size is too large", format!("{size:e}"))),
+        Some(size) => Ok(size),
+    }
+}
+
+const BAD_TYPE: &str = "the type is not a whole number under 65536";
+
+fn checked_type(task_type: u64) -> Result<u32, Unused> {
+    let small = u32::try_from(task_type).ok().filter(|&task_type| task_type < limits::TASK_TYPES);
+    small.ok_or_else(|| Unused::Faulty(BAD_TYPE, task_type.to_string()))
+}
+
+fn entry(arrival: Time, size: f64, task_type: u32) -> Entry {
+    Entry { task: Task { arrival, size, task_type, deadline: None }, identity: 0 }
+}

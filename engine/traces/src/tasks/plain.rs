@@ -1,0 +1,140 @@
+//! A table with an arrival and a size, and perhaps a type and a deadline.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use cirrosim_kernel::Time;
+
+use super::spool::{Entry, Spooler};
+use super::{BAD_TYPE, Format, Task, Timing, checked_size, checked_type};
+use crate::account::Unused;
+use crate::cell::labels::Labels;
+use crate::cell::{Class, is_missing};
+use crate::table::name::{ARRIVAL, DEADLINE, ID, SIZE, TYPE};
+use crate::table::{Bare, Numbers, Row, Table, Times};
+use crate::{Account, Error, Origin, TimeUnit};
+
+pub(super) fn format() -> Box<dyn Format> {
+    Box::new(Plain::default())
+}
+
+#[derive(Default)]
+struct Plain {
+    /// Whether the types are names, as the first part shows.
+    named_types: Option<bool>,
+    types: Labels,
+    /// Rows that are the same as the one before, in a table with nothing to tell tasks apart.
+    twins: u64,
+}
+
+impl Format for Plain {
+    fn name(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn recognises(&self, _: &Table) -> bool {
+        true
+    }
+
+    fn read(&mut self, table: &Table, tasks: &mut Spooler, account: &mut Account) -> Result<Timing, Error> {
+        table.allow_roles(&[&ARRIVAL, &SIZE, &TYPE, &DEADLINE])?;
+        let arrivals = Times::new(table, arrival_column(table)?, Bare::Seconds)?;
+        let sizes = Numbers::new(table, table.require(&SIZE)?);
+        let types = table.find(&TYPE)?.map(|column| Numbers::new(table, column));
+        let deadlines = table.find(&DEADLINE)?.map(|column| deadline_times(table, column, &arrivals)).transpose()?;
+        let has_names = types.as_ref().is_some_and(|types| table.classes[types.column] == Class::Text);
+        let named_types = *self.named_types.get_or_insert(has_names);
+        let has_ids = !table.named(&ID).is_empty();
+        let mut previous = Row::default();
+        table.read(account, |row| {
+            let arrival = arrivals.require(row)?;
+            if arrival < Time::ZERO && !arrivals.is_dated() {
+                return Err(Unused::Faulty("the arrival is negative", arrival.to_string()));
+            }
+            let size = checked_size(sizes.read(row, "the size is not a number")?)?;
+            let deadline = deadlines.as_ref().map(|times| deadline(times, row, arrival)).transpose()?.flatten();
+            let task_type = match &types {
+                Some(types) if is_missing(row.cell(types.column)) => return Err(Unused::Lacking("no type")),
+                Some(types) if named_types => self.named_type(table, row, types.column)?,
+                Some(types) => checked_type(types.whole(row, BAD_TYPE)?)?,
+                None if named_types => self.types.number(""),
+                None => 0,
+            };
+            if !has_ids {
+                self.twins += u64::from(row.same_cells(&previous));
+                previous.copy_from(row);
+            }
+            let identity = if has_ids { identity(row) } else { 0 };
+            Ok(tasks.push(Entry { task: Task { arrival, size, task_type, deadline }, identity })?)
+        })?;
+        account.columns = vec![("arrival", arrivals.describe()), ("size", table.label(sizes.column))];
+        let names = if named_types { format!(": {}", self.types.describe()) } else { String::new() };
+        account.columns.extend(types.map(|types| ("type", table.label(types.column) + &names)));
+        account.columns.extend(deadlines.map(|times| ("deadline", times.describe())));
+        Ok(if arrivals.is_dated() { Timing::FromFirst(Some(Origin(Time::ZERO))) } else { Timing::AsWritten })
+    }
+
+    fn finish(&mut self, account: &mut Account) -> Option<Vec<u32>> {
+        if self.twins > 0 {
+            account.caution(format!(
+                "rows that are the same as the row above count as tasks of their own ({} here); \
+                 in a table with an `id` column they would be dropped",
+                self.twins
+            ));
+        }
+        (self.named_types == Some(true)).then(|| self.types.final_numbers())
+    }
+}
+
+impl Plain {
+    fn named_type(&mut self, table: &Table, row: &Row, column: usize) -> Result<u32, Error> {
+        checked_type(self.types.number(row.cell(column)).into()).map_err(|_| {
+            let cause =
+                format!("{} has more than the limit of {} types", table.label(column), crate::limits::TASK_TYPES);
+            Error::at_line(table.path(), row.line, cause).help("to ignore it, add `columns: {\"type\": \"\"}`")
+        })
+    }
+}
+
+fn arrival_column(table: &Table) -> Result<usize, Error> {
+    // A date and its time of day are one arrival.
+    let mut dates = table.unclaimed(|class| class == Class::Date);
+    dates.retain(|&column| table.names[column].rank(&DEADLINE).is_none());
+    let named = table.named(&ARRIVAL);
+    match dates[..] {
+        [date]
+            if table.stated(&ARRIVAL).is_none()
+                && named.iter().all(|&c| c == date || table.clock_beside(date) == Some(c)) =>
+        {
+            Ok(date)
+        }
+        _ => table.require(&ARRIVAL),
+    }
+}
+
+/// Deadlines are dates, or else lengths of time in the unit of the arrivals.
+fn deadline_times<'a>(table: &'a Table<'a>, column: usize, arrivals: &Times<'a>) -> Result<Times<'a>, Error> {
+    if arrivals.is_dated() && table.holds_dates(column) {
+        return Times::new(table, column, Bare::Seconds);
+    }
+    match table.names[column].unit.or(arrivals.unit()).or(table.options.time_unit) {
+        Some(unit) => Ok(Times::offsets(table, column, unit)),
+        None => Ok(Times::offsets(table, column, TimeUnit::SECOND)),
+    }
+}
+
+fn deadline(times: &Times, row: &Row, arrival: Time) -> Result<Option<Time>, Unused> {
+    let deadline = times.read(row)?.map(|time| if times.is_dated() { time - arrival } else { time });
+    match deadline {
+        Some(deadline) if deadline < Time::ZERO => {
+            Err(Unused::Faulty("the deadline is before the arrival", deadline.to_string()))
+        }
+        _ => Ok(deadline),
+    }
+}
+
+/// A digest of all of a row's cells, never 0.
+pub(super) fn identity(row: &Row) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    row.cells().take(row.filled()).for_each(|cell| cell.hash(&mut hasher));
+    hasher.finish() | 1
+}
