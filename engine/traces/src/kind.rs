@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use crate::cell::Class;
 use crate::table::Table;
-use crate::table::name::{ARRIVAL, AVAILABILITY, DOWN, PRICE, Role, SERVER, SIZE};
+use crate::table::name::{ARRIVAL, AVAILABILITY, DOWN, Name, PRICE, Role, SERVER, SIZE};
 use crate::text::Source;
 use crate::{Error, Options, failures, steps, tasks};
 
@@ -34,7 +34,8 @@ impl Kind {
         let stated = |role: &Role| table.stated(role).is_some();
         let named = |role: &Role| !table.named(role).is_empty();
         let priced = table.names.iter().any(|name| name.key.contains("price"));
-        let arrives = table.names.iter().any(|name| name.rank(&ARRIVAL).is_some_and(|rank| rank < 2));
+        let arrives = |name: &Name| name.rank(&ARRIVAL).is_some_and(|rank| rank < 2) || name.key.ends_with("tokens");
+        let arrives = table.names.iter().any(arrives);
         // With no name to go by, a time and one number that is not always whole are prices.
         let numbers = table.unclaimed(|class| class == Class::Number);
         let fractional = numbers.iter().any(|&column| !table.holds_dates(column) && table.holds_fractions(column));

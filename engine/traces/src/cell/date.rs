@@ -187,10 +187,6 @@ impl Scanner<'_> {
     fn skip(&mut self, marks: &[u8]) -> bool {
         let before = self.0.len();
         while self.one_of(marks).is_some() {}
-        // Recent systems put a narrow space before AM and PM.
-        for space in ["\u{202f}", "\u{a0}"] {
-            self.0 = self.0.strip_prefix(space.as_bytes()).unwrap_or(self.0);
-        }
         self.0.len() < before
     }
 

@@ -74,7 +74,7 @@ impl Number {
             });
         };
         let mut groups = whole.split(separator);
-        let well_grouped = ".,'’ \u{a0}\u{202f}\u{2009}".contains(separator)
+        let well_grouped = ".,'’ ".contains(separator)
             && grouping.iter().all(|&mark| mark == separator)
             && groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
             && groups.all(|group| group.len() == 3);

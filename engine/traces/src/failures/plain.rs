@@ -34,6 +34,10 @@ pub(super) fn read(table: &Table, account: &mut Account) -> Result<Log, Error> {
         log.servers = log.servers.max(server as u32 + 1);
         log.record(Outage { server: server as u32, down, up })
     })?;
+    let endless = log.outages.iter().filter(|outage| outage.up.is_none()).count();
+    if endless > 0 && ups.is_some() {
+        account.caution(format!("an outage with no `up` time lasts for good ({endless} here)"));
+    }
     let mut server = table.label(servers.column);
     if named {
         log.renumber(&names.final_numbers());

@@ -23,8 +23,17 @@ pub(super) fn choose(table: &Table, quantity: Quantity) -> Result<(usize, usize)
         let is_truth = quantity == Quantity::Availability && table.sampled(column).next().and_then(truth).is_some();
         column != time && (class == Class::Number || is_truth) && !name.is_known() && !name.key.contains("demand")
     });
+    if candidates.len() > 1 {
+        candidates.retain(|&column| !numbers_the_rows(table, column));
+    }
     let value = table.at_most_one(role, &candidates)?.ok_or_else(|| table.undecided(role, &[]))?;
     Ok((time, value))
+}
+
+fn numbers_the_rows(table: &Table, column: usize) -> bool {
+    let counts_from =
+        |first: usize| table.sampled(column).zip(first..).all(|(cell, number)| cell.parse() == Ok(number));
+    table.sample.len() >= 5 && (counts_from(0) || counts_from(1))
 }
 
 fn price_like(table: &Table) -> Vec<usize> {
@@ -57,7 +66,7 @@ fn time_column(table: &Table, value: Option<usize>) -> Result<usize, Error> {
     if let Some(candidates) = from_best_evidence.iter().find(|candidates| !candidates.is_empty()) {
         return Ok(table.at_most_one(&name::TIME, candidates)?.unwrap_or_default());
     }
-    // Only bare numbers are left. Times run one way and seldom repeat; failing that, they are whole where prices are not.
+    // Only bare numbers are left. Times run one way, seldom repeat, are often whole, and by custom come first.
     let measures = those(&is_measure);
     let numbers = |column: usize| -> Vec<f64> {
         table.sampled(column).filter_map(Number::parse).map(|number| number.value(Decimal::Point)).collect()
@@ -71,19 +80,16 @@ fn time_column(table: &Table, value: Option<usize>) -> Result<usize, Error> {
     match (&measures[..], value) {
         (&[only], Some(_)) => Ok(only),
         (&[first, second], None) => {
-            let is_time = |one: usize, other: usize| {
-                let ahead = [
-                    runs_one_way(one).cmp(&runs_one_way(other)),
-                    is_whole(one).cmp(&is_whole(other)),
-                    variety(one).cmp(&variety(other)),
-                ];
-                // The first column is the time by custom, so the second needs more to speak for it.
-                let (pros, cons) =
-                    (ahead.iter().filter(|a| a.is_gt()).count(), ahead.iter().filter(|a| a.is_lt()).count());
-                if one == first { cons == 0 || pros > cons } else { cons == 0 && pros > 0 }
+            let signs_for = |one: usize, other: usize| {
+                runs_one_way(one) && !runs_one_way(other)
+                    || is_whole(one) && !is_whole(other)
+                    || variety(one) > 2 * variety(other)
             };
-            let chosen = [(first, second), (second, first)].into_iter().find(|&(one, other)| is_time(one, other));
-            chosen.map(|(time, _)| time).ok_or_else(|| table.undecided(&name::TIME, &[second, first]))
+            match (signs_for(first, second), signs_for(second, first)) {
+                (_, false) => Ok(first),
+                (false, true) => Ok(second),
+                (true, true) => Err(table.undecided(&name::TIME, &[second, first])),
+            }
         }
         _ => Err(table.undecided(&name::TIME, &measures)),
     }

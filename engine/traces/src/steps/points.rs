@@ -42,6 +42,14 @@ impl Points {
         account.withdraw(REPEATED, repeated, true);
         account.withdraw("a later row gives another value for the same time", overruled, false);
 
+        let restarts = falls.min(rises);
+        if restarts > 0 && restarts * 20 < points.len() && repeated == 0 {
+            account.caution(
+                "the rows are in order for long stretches and then start over, and were read as one series; \
+                 if a column tells several apart, name it in `columns` as \"series\"",
+            );
+        }
+
         let start = points[0].0;
         let end = points[points.len() - 1].0 - start;
         if end >= Time::LIMIT {

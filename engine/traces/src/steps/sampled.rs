@@ -22,7 +22,7 @@ pub(crate) fn recognises(source: &Source) -> Result<bool, Error> {
                 Piece::Item { value: Value::Object(_) | Value::Array(_), .. } => false,
                 Piece::Item { key, .. } if ["data", "prices"].contains(&key.to_lowercase().as_str()) => true,
                 Piece::Item { .. } => return Ok(ControlFlow::Continue(())),
-                Piece::Rest { fields, .. } => field(&fields, "gapseconds").is_some(),
+                Piece::Rest { fields } => field(&fields, "gapseconds").is_some(),
             };
             Ok(ControlFlow::Break(()))
         })?;
@@ -44,7 +44,7 @@ pub(super) fn read(source: &Source, options: &Options, quantity: Quantity) -> Re
             _ if rest.is_some() => {
                 return Err(Error::at_line(path, line, "a second trace begins").help("keep one trace in a file"));
             }
-            Piece::Rest { fields, .. } => rest = Some(fields),
+            Piece::Rest { fields } => rest = Some(fields),
             Piece::Item { key, value } if key.eq_ignore_ascii_case(list) => {
                 samples += 1;
                 let value = number(&value).ok_or("it is not a number");

@@ -93,7 +93,7 @@ impl<'a> Series<'a> {
         let choice = select(all[0].1);
         let flags = choice.iter().map(|value| format!("--select {}", shell_word(value))).collect::<Vec<_>>().join(" ");
         let mut help = format!("choose one; for the first, {}", setting(&format!("select: {choice:?}"), &flags));
-        if varying.iter().all(|&index| self.table.names[self.columns[index]].rank(&name::SERIES).is_none()) {
+        if self.table.has_header() && varying.iter().all(|&index| !self.table.names[self.columns[index]].is_known()) {
             help +=
                 ". If these are only remarks on one series, `columns: {\"series\": \"\"}` (--column series=) says so";
         }
@@ -111,10 +111,16 @@ impl<'a> Series<'a> {
     }
 }
 
+fn is_remark(table: &Table, column: usize) -> bool {
+    let key = table.names[column].key.as_str();
+    let never_repeats = || table.sampled(column).collect::<FxHashSet<_>>().len() == table.sample.len();
+    REMARKS.contains(&key) || ["id", "rowid", "recordid", "uuid"].contains(&key) && never_repeats()
+}
+
 fn label_columns(table: &Table, times: &Times, value: usize) -> Vec<usize> {
     let others = (0..table.width()).filter(|&column| column != value && !times.uses(column));
     let (mut labels, numeric): (Vec<usize>, Vec<usize>) =
-        others.filter(|&column| !REMARKS.contains(&table.names[column].key.as_str())).partition(|&column| {
+        others.filter(|&column| !is_remark(table, column)).partition(|&column| {
             matches!(table.classes[column], Class::Text | Class::Missing)
                 || table.names[column].rank(&name::SERIES).is_some()
         });
@@ -123,7 +129,8 @@ fn label_columns(table: &Table, times: &Times, value: usize) -> Vec<usize> {
         let timed = |row| (times.read(row).ok(), columns.iter().map(|&column| row.cell(column)).collect::<Vec<_>>());
         table.sample.iter().map(timed).collect::<FxHashSet<_>>().len()
     };
-    for column in numeric.into_iter().filter(|&column| table.holds_codes(column, 0..=i64::MAX)).take(16) {
+    let is_code = |&column: &usize| table.classes[column] == Class::Duration || table.holds_codes(column, 0..=i64::MAX);
+    for column in numeric.into_iter().filter(is_code).take(16) {
         let with = |extra| distinct(&[&labels[..], &[extra]].concat());
         let codes = table.sampled(column).collect::<FxHashSet<_>>().len();
         let without = distinct(&labels);

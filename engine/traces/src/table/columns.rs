@@ -81,8 +81,9 @@ impl Table<'_> {
         let all: Vec<usize> = (0..self.width()).collect();
         let shown = if candidates.is_empty() { &all } else { candidates };
         let columns = self.examples(shown);
-        let likely = shown.iter().rfind(|&&column| self.classes[column].is_value()).or(shown.last());
-        let choice = self.reference(likely.copied().unwrap_or(0));
+        let is_free = |&&column: &&usize| !self.names[column].is_known() || self.names[column].rank(role).is_some();
+        let likely = shown.iter().filter(is_free).rfind(|&&column| self.classes[column].is_value());
+        let choice = likely.map_or("NAME OR NUMBER".into(), |&column| self.reference(column));
         let (name, flag) = (role.name, shell_word(&format!("{}={choice}", role.name)));
         let advice = setting(&format!("columns: {{{name:?}: {choice:?}}}"), &format!("--column {flag}"));
         Error::in_file(self.path(), format!("cannot tell which column is the {name}: {columns}"))

@@ -27,6 +27,8 @@ struct Trial {
     /// Each row, and how many of its cells are numbers or times. Comments have none.
     rows: Vec<(Row, usize)>,
     comments: Vec<u64>,
+    /// The lines that end inside a quoted cell.
+    unclosed: Vec<u64>,
 }
 
 impl Delimited {
@@ -43,6 +45,7 @@ impl Delimited {
             let cause = match top.first() {
                 None => "is empty",
                 Some(_) if top.iter().any(|(_, line)| line.contains('\0')) => "is not a text file",
+                Some(_) if top.iter().any(|(_, line)| line.trim_start().starts_with('{')) => "has text before its JSON",
                 Some(_) => "has no rows with a time and a value",
             };
             return Err(Error::in_file(&source.path, cause)
@@ -120,12 +123,14 @@ fn values_in(row: &Row) -> usize {
 
 impl Trial {
     fn new(top: &[(u64, String)], delimiter: Delimiter) -> Trial {
-        let mut trial = Trial { delimiter, rows: Vec::new(), comments: Vec::new() };
+        let mut trial = Trial { delimiter, rows: Vec::new(), comments: Vec::new(), unclosed: Vec::new() };
         for (number, line) in top {
             let comment = delimiter.comment(line);
             let mut row = Row::default();
             row.line = *number;
-            row.split(comment.unwrap_or(line), delimiter);
+            if !row.split(comment.unwrap_or(line), delimiter) {
+                trial.unclosed.push(*number);
+            }
             trial.comments.extend(comment.map(|_| *number));
             let values = if comment.is_some() || row.len() < 2 { 0 } else { values_in(&row) };
             trial.rows.push((row, values));
@@ -157,7 +162,10 @@ impl Trial {
         let mut below = above().filter(|(row, _)| row.line > after_header && !self.comments.contains(&row.line));
         let units = below.clone().find(|(row, values)| header.is_some() && *values == 0 && row.len() > 1);
         // A faulty first row is still a row, and must not pass for a title.
-        let first = below.find(|(row, _)| agreeing(row) > 0 && (header.is_some() || self.may_be_row(row, width)));
+        let first = below.find(|(row, _)| match header {
+            Some(_) => agreeing(row) > 0 || self.unclosed.contains(&row.line),
+            None => agreeing(row) > 0 && self.may_be_row(row, &classes),
+        });
         let regular = regular + usize::from(header.as_ref().is_some_and(|header| header.len() == width));
         let layout = Delimited {
             delimiter: self.delimiter,
@@ -172,8 +180,10 @@ impl Trial {
         Some((layout, regular))
     }
 
-    fn may_be_row(&self, row: &Row, width: usize) -> bool {
-        row.len() == width || self.delimiter != Delimiter::Blanks
+    fn may_be_row(&self, row: &Row, classes: &[Class]) -> bool {
+        let is_word = |cell: &str| Class::of(cell) == Class::Text && !cell.contains(|c: char| c.is_ascii_digit());
+        (row.len() == classes.len() || self.delimiter != Delimiter::Blanks)
+            && !row.cells().zip(classes).any(|(cell, class)| class.is_value() && is_word(cell))
     }
 
     /// How much a line above the rows looks like their header, if it can be that at all.

@@ -6,6 +6,7 @@ pub(crate) mod name;
 mod numbers;
 mod records;
 mod row;
+mod select;
 mod times;
 
 use std::ops::ControlFlow;
@@ -13,7 +14,7 @@ use std::path::Path;
 
 use crate::account::{Account, Unused};
 use crate::cell::{Class, same_label};
-use crate::error::{listed, quoted};
+use crate::error::quoted;
 use crate::text::json::Flow;
 use crate::text::{Lines, Source};
 use crate::{Error, Options};
@@ -28,6 +29,8 @@ const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_BYTES: usize = 2 << 20;
 /// One faulty row in so many is the most that is skipped.
 const ROWS_PER_FAULT: u64 = 50;
+
+const NOT_A_ROW: &str = "text that is not a row";
 
 type Visit<'a> = &'a mut dyn FnMut(&Row) -> Flow;
 
@@ -164,6 +167,9 @@ impl<'a> Table<'a> {
             }
             Ok(ControlFlow::Continue(()))
         })?;
+        if matches!(&self.form, Form::Records(records) if records.cut_short.get()) {
+            account.caution("the file has a NextToken, so it is only one page of the history");
+        }
         if !any_selected && !self.options.select.is_empty() {
             return Err(self.nothing_selected());
         }
@@ -189,7 +195,11 @@ impl<'a> Table<'a> {
     fn screen(&self, row: &Row) -> Result<(), Unused> {
         let Form::Delimited(layout) = &self.form else { return Ok(()) };
         if row.line < layout.first_line {
-            return Err(Unused::Expected("above the table"));
+            // With no header to mark the start, a title with a number in it cannot be told from a faulty row.
+            let doubtful = layout.header.is_none()
+                && row.len() == layout.width
+                && row.cells().any(|cell| Class::of(cell).is_value());
+            return Err(if doubtful { Unused::Lacking(NOT_A_ROW) } else { Unused::Expected("above the table") });
         }
         if layout.header.as_ref().is_some_and(|header| header.same_cells(row)) {
             return Err(Unused::Expected("repeats the header"));
@@ -206,49 +216,8 @@ impl<'a> Table<'a> {
                 if short { "fewer cells than the table has columns" } else { "more cells than the table has columns" };
             Err(Unused::Faulty(reason, row.cells().collect::<Vec<_>>().join(" | ")))
         } else {
-            Err(Unused::Lacking("text that is not a row"))
+            Err(Unused::Lacking(NOT_A_ROW))
         }
-    }
-
-    fn select(&self, row: &Row) -> Result<(), Unused> {
-        let selected = self.options.select.iter().all(|wanted| self.holds(row, wanted));
-        if selected { Ok(()) } else { Err(Unused::Expected("not selected")) }
-    }
-
-    /// Whether one of the row's cells is `wanted`. With `zone=1`, only the cell in that column counts.
-    fn holds(&self, row: &Row, wanted: &str) -> bool {
-        let wanted = wanted.trim();
-        row.cells().any(|cell| same_label(cell, wanted))
-            || wanted.split_once('=').is_some_and(|(column, value)| {
-                self.column_called(column).is_some_and(|column| same_label(row.cell(column), value.trim()))
-            })
-    }
-
-    fn nothing_selected(&self) -> Error {
-        let wanted = &self.options.select;
-        let mut found = vec![false; wanted.len()];
-        let mut labels = std::collections::BTreeSet::new();
-        let read = self.peruse(|row| {
-            found.iter_mut().zip(wanted).for_each(|(found, wanted)| *found = *found || self.holds(row, wanted));
-            for (cell, _) in row.cells().zip(&self.classes).filter(|(_, class)| **class == Class::Text) {
-                if labels.len() < 5000 && cell.len() < 200 && !labels.contains(cell) {
-                    labels.insert(cell.to_string());
-                }
-            }
-            true
-        });
-        let Some((absent, _)) = wanted.iter().zip(found).find(|(_, found)| !found) else {
-            let all = listed(wanted.iter().map(|value| quoted(value)), 8);
-            let error = Error::in_file(self.path(), format!("no row holds all of {all}"));
-            return read.err().unwrap_or(error.help("a row must hold every value in `select`; leave one out"));
-        };
-        let mut labels = Vec::from_iter(labels);
-        let lower = absent.to_lowercase();
-        labels.sort_by_cached_key(|label| strsim::levenshtein(&label.to_lowercase(), &lower));
-        Error::in_file(self.path(), format!("no row holds {}", quoted(absent))).help(match labels.len() {
-            0 => "the file has no labels to choose by; leave `select` out".into(),
-            _ => format!("`select` takes whole cells, such as {}", listed(labels.iter().map(|label| quoted(label)), 8)),
-        })
     }
 }
 

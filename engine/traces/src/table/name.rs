@@ -39,6 +39,12 @@ pub(crate) const SERIES: Role = Role {
         "market",
         "marketid",
         "sku",
+        "pool",
+        "site",
+        "location",
+        "datacenter",
+        "provider",
+        "gpu",
     ]],
 };
 pub(crate) const ARRIVAL: Role =

@@ -1,5 +1,6 @@
 //! JSON records as the rows of a table: the AWS CLI's output, any list of objects or of lists, and JSON lines.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use serde_json::Value;
@@ -17,11 +18,13 @@ pub(super) struct Records {
     pub(super) width: usize,
     /// The key that the records are listed under.
     pub(super) list: String,
+    /// Whether the last walk ended on a page of the AWS CLI's output that says there is more.
+    pub(super) cut_short: Cell<bool>,
 }
 
 impl Records {
     pub(super) fn sniff(source: &Source) -> Result<Records, Error> {
-        let mut records = Records { keys: Vec::new(), width: 0, list: String::new() };
+        let mut records = Records { keys: Vec::new(), width: 0, list: String::new(), cut_short: Cell::default() };
         let mut seen = 0;
         each_record(source, &mut |list, record, _| {
             if seen == 0 {
@@ -50,7 +53,7 @@ impl Records {
 
     pub(super) fn walk(&self, source: &Source, visit: Visit) -> Result<(), Error> {
         let mut row = Row::default();
-        each_record(source, &mut |list, record, line| {
+        let cut_short = each_record(source, &mut |list, record, line| {
             if !list.eq_ignore_ascii_case(&self.list) {
                 let cause = format!("has records under both {} and {}", quoted(&self.list), quoted(list));
                 return Err(Error::at_line(&source.path, line, cause).help("keep one list of records in the file"));
@@ -72,14 +75,31 @@ impl Records {
                 }
             }
             visit(&row)
-        })
+        })?;
+        self.cut_short.set(cut_short);
+        Ok(())
     }
 }
 
-fn each_record(source: &Source, visit: &mut dyn FnMut(&str, &Value, u64) -> Flow) -> Result<(), Error> {
-    json::walk(source, &mut |piece, line| match piece {
-        Piece::Item { key, value } if value.is_object() || value.is_array() => visit(key, &value, line),
-        Piece::Rest { fields, had_lists: false } => visit("", &Value::Object(fields), line),
-        _ => Ok(ControlFlow::Continue(())),
-    })
+/// Visits the records, and says whether the last document has a token for a next page.
+fn each_record(source: &Source, visit: &mut dyn FnMut(&str, &Value, u64) -> Flow) -> Result<bool, Error> {
+    let (mut wraps_records, mut has_token) = (false, false);
+    json::walk(source, &mut |piece, line| {
+        match piece {
+            Piece::Item { key, value } if value.is_object() || value.is_array() => {
+                wraps_records = !key.is_empty();
+                return visit(key, &value, line);
+            }
+            Piece::Item { .. } => {}
+            Piece::Rest { fields } => {
+                has_token = fields.get("NextToken").and_then(Value::as_str).is_some_and(|token| !token.is_empty());
+                let cells = fields.values().filter(|value| !value.is_object()).count();
+                if !std::mem::take(&mut wraps_records) && cells >= 2 {
+                    return visit("", &Value::Object(fields), line);
+                }
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok(has_token)
 }

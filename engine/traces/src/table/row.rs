@@ -38,8 +38,12 @@ impl Delimiter {
     }
 }
 
-/// The words that carry on an EC2 product description, as in "Red Hat Enterprise Linux (Amazon VPC)".
-const PRODUCT_WORDS: [(&str, &str); 11] = [
+/// Words that belong together in EC2's names, as in "Red Hat Enterprise Linux (Amazon VPC)".
+const PAIRS: [(&str, &str); 13] = [
+    ("Spot", "Price"),
+    ("Availability", "Zone"),
+    ("Instance", "Type"),
+    ("Product", "Description"),
     ("Red", "Hat"),
     ("Hat", "Enterprise"),
     ("Enterprise", "Linux"),
@@ -48,9 +52,7 @@ const PRODUCT_WORDS: [(&str, &str); 11] = [
     ("Pro", "Linux"),
     ("Linux", "with"),
     ("with", "HA"),
-    ("", "(Amazon"),
     ("Amazon", "VPC)"),
-    ("", "(UTC)"),
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -96,7 +98,11 @@ impl Row {
     }
 
     pub(super) fn push(&mut self, cell: &str) {
-        self.text.push_str(cell.trim());
+        if cell.is_ascii() {
+            self.text.push_str(cell.trim_matches(|c| c <= ' '));
+        } else {
+            self.text.extend(cell.trim_matches(|c| plain_form(c) <= ' ').chars().map(plain_form));
+        }
         self.ends.push(self.text.len());
     }
 
@@ -131,6 +137,16 @@ impl Row {
     }
 }
 
+/// The ASCII twin of a special space or of a full-width character.
+fn plain_form(c: char) -> char {
+    match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
+        '\u{200b}' | '\u{feff}' => ' ',
+        _ if c.is_whitespace() => ' ',
+        _ => c,
+    }
+}
+
 fn closing_quote(text: &str) -> Option<usize> {
     let mut from = 0;
     loop {
@@ -142,7 +158,7 @@ fn closing_quote(text: &str) -> Option<usize> {
     }
 }
 
-/// Where a cell ends that has blanks of its own: a date and its time, an amount and its currency, or a product.
+/// Where a cell ends that has blanks of its own: a date and its time, an amount and its currency, or a name.
 fn phrase_end(text: &str, first_end: usize) -> usize {
     let word_after = |end: usize| {
         let rest = text[end..].strip_prefix(' ')?.trim_start_matches(' ');
@@ -175,11 +191,12 @@ fn phrase_end(text: &str, first_end: usize) -> usize {
         let is_amount = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
         let priced =
             end == first_end && (is_currency(first) && is_amount(word) || is_amount(first) && is_currency(word));
-        let product = PRODUCT_WORDS.iter().any(|(before, after)| {
+        let paired = PAIRS.iter().any(|(before, after)| {
             let tail = so_far.get(so_far.len().saturating_sub(before.len())..);
             after.eq_ignore_ascii_case(word) && tail.is_some_and(|tail| tail.eq_ignore_ascii_case(before))
         });
-        if !priced && !product {
+        let is_aside = word.starts_with(['(', '[']) && first.starts_with(char::is_alphabetic);
+        if !priced && !paired && !is_aside {
             break;
         }
         end = next;

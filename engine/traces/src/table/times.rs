@@ -103,9 +103,15 @@ impl<'a> Times<'a> {
         !matches!(self.notation, Notation::Offsets(_) | Notation::Durations)
     }
 
-    /// The unit of its numbers, if it has any.
-    pub(crate) fn unit(&self) -> Option<TimeUnit> {
-        if let Notation::Offsets(unit) | Notation::Epoch(unit) = self.notation { Some(unit) } else { None }
+    /// The unit of bare lengths of time beside this column, unless its own notation leaves that in doubt.
+    pub(crate) fn unit_of_lengths(&self) -> Option<TimeUnit> {
+        let stated = self.table.options.time_unit;
+        match self.notation {
+            Notation::Offsets(unit) => Some(unit),
+            Notation::Epoch(unit) if unit != TimeUnit::SECOND => stated,
+            Notation::Serial if stated.is_some() => None,
+            _ => stated.or(Some(TimeUnit::SECOND)),
+        }
     }
 
     pub(crate) fn uses(&self, column: usize) -> bool {
@@ -161,9 +167,7 @@ impl<'a> Times<'a> {
             Notation::Epoch(_) if cell.find(['E', 'e']).is_some_and(|digits| digits <= 7) => {
                 return Err(faulty("the time has lost digits, as happens in a spreadsheet"));
             }
-            Notation::Epoch(unit) => {
-                unit.times(number()?).filter(|time| time.0 > 0 && time.seconds() < EPOCH_SECONDS.end)
-            }
+            Notation::Epoch(unit) => unit.times(number()?).filter(|time| EPOCH_SECONDS.contains(&time.seconds())),
             Notation::Serial => {
                 let days = Some(number()?).filter(|days| SERIAL_DAYS.contains(days));
                 // A spreadsheet keeps milliseconds, and eight decimals of a day are needed to show them.
@@ -267,7 +271,10 @@ fn dated_notation(table: &Table, column: usize, unit: Option<TimeUnit>) -> Optio
     let is_epoch = |unit: &TimeUnit| {
         mostly(table, column, |_, count| EPOCH_SECONDS.contains(&(count * unit.nanoseconds as f64 / 1e9)))
     };
-    unit.map_or(usual.to_vec(), |unit| vec![unit]).into_iter().find(is_epoch).map(Notation::Epoch)
+    // No offset is centuries long, so such numbers are dates whatever unit was stated for offsets.
+    let too_long = |unit: TimeUnit| mostly(table, column, |_, count| count * unit.nanoseconds as f64 / 1e9 > 1e10);
+    let units = unit.filter(|&unit| !too_long(unit)).map_or(usual.to_vec(), |unit| vec![unit]);
+    units.into_iter().find(is_epoch).map(Notation::Epoch)
 }
 
 fn unit_needed(table: &Table, column: usize) -> Error {

@@ -20,6 +20,11 @@ const CPU: usize = 9;
 /// The time of events after the trace's end.
 const AFTER_THE_END: &str = "9223372036854775807";
 
+const SUBMIT: u64 = 0;
+const SCHEDULE: u64 = 1;
+const FINISH: u64 = 4;
+
+const BAD_EVENT: &str = "the event is not one of 0 to 8";
 const UNFINISHED: &str = "the task does not finish within the trace";
 const UNSUBMITTED: &str = "the task's submit or schedule is not within the trace";
 const ENDED: &str = "the task was evicted, failed, killed or lost";
@@ -32,10 +37,18 @@ pub(super) fn format() -> Box<dyn Format> {
 struct Google2011 {
     /// By job and index. Tasks stay here from one part to the next.
     live: FxHashMap<(u64, u64), Live>,
-    now: Time,
-    previous: Row,
+    previous: Option<Event>,
     /// Rows that were taken as used before their task came to nothing, by reason.
     wasted: Vec<(&'static str, u64)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Event {
+    time: Time,
+    task: (u64, u64),
+    kind: u64,
+    class: u32,
+    cpu: Option<f64>,
 }
 
 struct Live {
@@ -68,34 +81,43 @@ impl Format for Google2011 {
     fn read(&mut self, table: &Table, tasks: &mut Spooler, account: &mut Account) -> Result<Timing, Error> {
         let times = Times::fixed(table, TIME, TimeUnit::MICROSECOND)?;
         let [jobs, indices, events, classes, cpus] = [JOB, INDEX, EVENT, CLASS, CPU].map(|at| Numbers::new(table, at));
-        table.read(account, |row| {
+        let parse = |row: &Row| {
             if row.cell(TIME) == AFTER_THE_END {
                 return Err(Unused::Lacking(UNFINISHED));
             }
             let time = times.require(row)?;
-            let key = (jobs.whole(row, "the job is not a number")?, indices.whole(row, "the index is not a number")?);
-            let event = events.whole(row, "the event is not a number")?;
-            let cpu = cpus.read(row, "the CPU request is not a number")?;
-            self.advance(table, row, time)?;
-            match event {
-                _ if time == Time::ZERO => Err(Unused::Lacking(UNSUBMITTED)),
-                0 => {
-                    let class = checked_type(classes.whole(row, BAD_TYPE)?)?;
-                    let earlier = self.live.insert(key, Live { submitted: time, scheduled: None, cpu, class });
-                    earlier.into_iter().for_each(|earlier| self.waste(UNFINISHED, earlier.rows()));
-                    Ok(())
-                }
-                1 => {
-                    let live = self.live.get_mut(&key).filter(|live| live.scheduled.is_none());
-                    let live = live.ok_or(Unused::Lacking(UNSUBMITTED))?;
-                    (live.scheduled, live.cpu) = (Some(time), live.cpu.or(cpu));
-                    Ok(())
-                }
-                2..=6 => self.end(key, (event == 4).then_some(time), tasks),
+            let task = (jobs.whole(row, "the job is not a number")?, indices.whole(row, "the index is not a number")?);
+            let (kind, class) = (events.whole(row, BAD_EVENT)?, checked_type(classes.whole(row, BAD_TYPE)?)?);
+            match kind {
+                _ if time <= Time::ZERO => Err(Unused::Lacking(UNSUBMITTED)),
+                0..=6 => Ok(Event { time, task, kind, class, cpu: cpus.read(row, "the CPU request is not a number")? }),
                 7 | 8 => Err(Unused::Expected("updates a task")),
-                _ => Err(Unused::Faulty("the event is not one of 0 to 8", event.to_string())),
+                _ => Err(Unused::Faulty(BAD_EVENT, kind.to_string())),
             }
+        };
+        // Google's parts are in order of time and are streamed. One that was saved in another order is sorted first.
+        let in_order = table.sample.iter().filter_map(|row| times.read(row).ok()?).is_sorted();
+        let mut held = Vec::new();
+        table.read(account, |row| {
+            let event = parse(row)?;
+            if in_order {
+                return self.apply(table, row.line, event, tasks);
+            }
+            held.push((row.line, event));
+            Ok(())
         })?;
+        if held.is_sorted_by(|(_, one), (_, other)| one.time >= other.time) {
+            held.reverse();
+        }
+        held.sort_by_key(|(_, event)| event.time);
+        for (line, event) in held {
+            match self.apply(table, line, event, tasks) {
+                Ok(()) => {}
+                Err(Unused::Fatal(error)) => return Err(*error),
+                Err(Unused::Expected(reason)) => account.withdraw(reason, 1, true),
+                Err(Unused::Lacking(reason) | Unused::Faulty(reason, _)) => account.withdraw(reason, 1, false),
+            }
+        }
         account.columns = vec![
             ("arrival", "column 1 of the submit, in us".into()),
             ("size", "column 10, the CPU request, x seconds from schedule to finish".into()),
@@ -112,18 +134,30 @@ impl Format for Google2011 {
 }
 
 impl Google2011 {
-    fn advance(&mut self, table: &Table, row: &Row, time: Time) -> Result<(), Unused> {
-        if time < self.now {
-            return Err(Error::at_line(table.path(), row.line, "this event is earlier than the one before it")
-                .help("task_events must be in order of time, as Google gives them; list the parts in order too")
+    fn apply(&mut self, table: &Table, line: u64, event: Event, tasks: &mut Spooler) -> Result<(), Unused> {
+        let previous = self.previous.replace(event);
+        if previous.is_some_and(|previous| event.time < previous.time) {
+            return Err(Error::at_line(table.path(), line, "this event is earlier than the one before it")
+                .help("list the parts in order of time, and sort a part by its first column if it was changed")
                 .into());
-        }
-        if row.same_cells(&self.previous) {
+        } else if previous == Some(event) {
             return Err(Unused::Expected(REPEATED));
         }
-        self.now = time;
-        self.previous.copy_from(row);
-        Ok(())
+        let Event { time, task, kind, class, cpu } = event;
+        match kind {
+            SUBMIT => {
+                let earlier = self.live.insert(task, Live { submitted: time, scheduled: None, cpu, class });
+                earlier.into_iter().for_each(|earlier| self.waste(UNFINISHED, earlier.rows()));
+                Ok(())
+            }
+            SCHEDULE => {
+                let live = self.live.get_mut(&task).filter(|live| live.scheduled.is_none());
+                let live = live.ok_or(Unused::Lacking(UNSUBMITTED))?;
+                (live.scheduled, live.cpu) = (Some(time), live.cpu.or(cpu));
+                Ok(())
+            }
+            _ => self.end(task, (kind == FINISH).then_some(time), tasks),
+        }
     }
 
     /// Ends a task's life, with a finish or without.

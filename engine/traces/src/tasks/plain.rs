@@ -9,6 +9,7 @@ use super::{BAD_TYPE, Format, Task, Timing, checked_size, checked_type};
 use crate::account::Unused;
 use crate::cell::labels::Labels;
 use crate::cell::{Class, is_missing};
+use crate::error::setting;
 use crate::table::name::{ARRIVAL, DEADLINE, ID, SIZE, TYPE};
 use crate::table::{Bare, Numbers, Row, Table, Times};
 use crate::{Account, Error, Origin, TimeUnit};
@@ -116,10 +117,14 @@ fn deadline_times<'a>(table: &'a Table<'a>, column: usize, arrivals: &Times<'a>)
     if arrivals.is_dated() && table.holds_dates(column) {
         return Times::new(table, column, Bare::Seconds);
     }
-    match table.names[column].unit.or(arrivals.unit()).or(table.options.time_unit) {
-        Some(unit) => Ok(Times::offsets(table, column, unit)),
-        None => Ok(Times::offsets(table, column, TimeUnit::SECOND)),
-    }
+    let carry_units = (table.classes[column] != Class::Number).then_some(TimeUnit::SECOND);
+    let unit = table.names[column].unit.or(arrivals.unit_of_lengths()).or(carry_units).ok_or_else(|| {
+        let advice = setting("time_unit: \"s\"", "--time-unit s");
+        Error::in_file(table.path(), format!("the deadlines in {} have no stated unit", table.label(column))).help(
+            format!("name the column deadline_s, deadline_ms or the like; beside epoch times you can also {advice}"),
+        )
+    })?;
+    Ok(Times::offsets(table, column, unit))
 }
 
 fn deadline(times: &Times, row: &Row, arrival: Time) -> Result<Option<Time>, Unused> {

@@ -1,14 +1,16 @@
 //! Streams the lists in a JSON file, so that memory does not follow the file's size.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use super::Source;
+use crate::error::quoted;
 use crate::{Error, limits};
 
 /// A piece of a file that holds one JSON document, or several in a row.
@@ -16,7 +18,7 @@ pub(crate) enum Piece<'a> {
     /// An item of a document that is a list, or of the list that a document has under `key`.
     Item { key: &'a str, value: Value },
     /// What a document that is an object holds besides lists. It follows the items.
-    Rest { fields: Map<String, Value>, had_lists: bool },
+    Rest { fields: Map<String, Value> },
 }
 
 pub(crate) type Flow = Result<ControlFlow<()>, Error>;
@@ -136,13 +138,12 @@ impl<'de> Visitor<'de> for Part<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Option<Value>, A::Error> {
         let mut fields = Map::new();
-        let mut lists = std::collections::BTreeSet::new();
+        let mut lists = BTreeSet::new();
         while let Some(key) = entries.next_key::<String>()? {
-            if fields.contains_key(&key) || lists.contains(&key) || fields.len() + lists.len() > limits::COLUMNS {
-                entries.next_value::<IgnoredAny>()?;
-                let fault =
-                    if fields.len() + lists.len() > limits::COLUMNS { "is one too many" } else { "is repeated" };
-                return Err(de::Error::custom(format!("the key {} {fault}", crate::error::quoted(&key))));
+            if fields.contains_key(&key) || lists.contains(&key) {
+                return Err(de::Error::custom(format!("the key {} is repeated", quoted(&key))));
+            } else if fields.len() + lists.len() >= limits::COLUMNS {
+                return Err(de::Error::custom(format!("an object has more than {} keys", limits::COLUMNS)));
             }
             let value = match self.key {
                 Some(_) => Some(entries.next_value()?),
@@ -156,7 +157,7 @@ impl<'de> Visitor<'de> for Part<'_, '_> {
         if self.key.is_some() {
             return Ok(Some(Value::Object(fields)));
         }
-        self.walker.emit(Piece::Rest { fields, had_lists: !lists.is_empty() })?;
+        self.walker.emit(Piece::Rest { fields })?;
         Ok(None)
     }
 }
