@@ -3,6 +3,7 @@
 //! Each has a `Simulation` that runs to its next decision, shows an observation and takes the answer. A batch run, an
 //! event log and a stepped environment are all loops over that.
 
+pub mod cluster;
 mod invalid;
 mod outcome;
 pub mod spot;

@@ -342,6 +342,7 @@ struct cirrosim_cluster_state {
     uint64_t change_count;
     const uint32_t *changed_server;
     const uint32_t *changed_type;
+    uint64_t first_change; /* entry i is the episode's change number first_change + i: `review` can skip those it saw */
 
     /* Returns when a task of the batch would finish on a server, deadline or not. Also gives its benefit, and the
      * joules that it would add before the instant `until`; either pointer may be NULL. For an index that does not

@@ -26,6 +26,7 @@ pub struct Cluster<'a> {
     pub(crate) change_count: u64,
     pub(crate) changed_server: *const u32,
     pub(crate) changed_type: *const u32,
+    pub(crate) first_change: u64,
     pub(crate) estimate: EstimateFunction,
 }
 
@@ -44,6 +45,7 @@ pub struct ClusterColumns {
     pub available_servers: Vec<u32>,
     pub changed_server: Vec<u32>,
     pub changed_type: Vec<u32>,
+    pub first_change: u64,
 }
 
 /// Something that may differ from what the last decision saw.
@@ -99,6 +101,7 @@ impl<'a> Cluster<'a> {
             change_count: changed_server.len() as u64,
             changed_server: changed_server.as_ptr(),
             changed_type: changed_type.as_ptr(),
+            first_change: columns.first_change,
             estimate,
         }
     }
@@ -158,6 +161,13 @@ impl<'a> Cluster<'a> {
     pub fn changes(&self) -> impl Iterator<Item = Change> + use<'a> {
         let changes = self.changed_server().iter().zip(self.changed_type());
         changes.map(|(&server, &task_type)| Change { server, task_type: (task_type != ALL_TYPES).then_some(task_type) })
+    }
+
+    /// The number of the first of [`Cluster::changes`]; the others count on from it. With it, a policy that reads
+    /// them in its reviews too can skip those that it has seen.
+    #[inline]
+    pub fn first_change(&self) -> u64 {
+        self.first_change
     }
 
     /// Where a server's VM for a type is in the columns over VMs.

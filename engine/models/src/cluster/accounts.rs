@@ -1,0 +1,268 @@
+//! The books of one episode, and the metrics that come from them.
+
+use cirrosim_abi::cluster::{Decision, Task};
+use cirrosim_kernel::{Digest, Time};
+use serde::Serialize;
+
+use super::charts::Charts;
+use super::servers::{Reading, Servers};
+use super::{Reward, World};
+use crate::Better::{Higher, Lower, Neither};
+use crate::spread::Spread;
+use crate::{Metric, Outcome};
+
+pub const METRICS: &[Metric] = &[
+    Metric::new("reward", "Reward", Higher),
+    Metric::new("benefit", "Benefit", Higher),
+    Metric::new("energy_joules", "Energy (J)", Lower),
+    Metric::new("tasks", "Tasks", Neither),
+    Metric::new("completed", "Completed tasks", Higher),
+    Metric::new("rejected", "Rejected tasks", Lower),
+    Metric::new("lost", "Lost tasks", Lower),
+    Metric::new("response_seconds", "Mean response time (s)", Lower),
+    Metric::new("response_seconds_p50", "Median response time (s)", Lower),
+    Metric::new("response_seconds_p95", "95th percentile of response time (s)", Lower),
+    Metric::new("response_seconds_p99", "99th percentile of response time (s)", Lower),
+    Metric::new("response_seconds_max", "Longest response time (s)", Lower),
+    Metric::new("servers_on", "Mean number of servers on", Neither),
+    Metric::new("availability", "Share of servers available", Neither),
+    Metric::new("failures", "Server failures", Neither),
+    Metric::new("holds", "Times a task was held", Neither),
+    Metric::new("retries", "Retries after a crash", Lower),
+];
+
+/// Why a task was rejected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Rejection {
+    ByPolicy,
+    TooLate,
+    Expired,
+    ServerUnavailable,
+    NoServerAvailable,
+    HeldTooLong,
+}
+
+/// The totals that make up a reward.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally {
+    benefit: f64,
+    unfinished: u64,
+    /// From when energy counts.
+    since: Reading,
+}
+
+/// All but `ended`, `unreviewed` and the grounds for warnings leave out the warm-up.
+pub(super) struct Accounts {
+    weights: Reward,
+    warmup: Time,
+    horizon: Time,
+    /// When the meters are next read.
+    pub(super) next_reading: Time,
+    at_horizon: Reading,
+    scored: Tally,
+    /// What the policy has yet to hear of. It takes a placement at its word, so that it gives no crash away.
+    unreviewed: Tally,
+    tasks: u64,
+    completed: u64,
+    lost: u64,
+    failures: u64,
+    holds: u64,
+    retries: u64,
+    response: Spread,
+    ended: u64,
+    rejections: [u64; 6],
+    given_up: u64,
+    fingerprint: Digest,
+    charts: Option<Charts>,
+}
+
+impl Accounts {
+    pub(super) fn new(world: &World, charts: bool) -> Accounts {
+        Accounts {
+            weights: world.reward,
+            warmup: world.warmup,
+            horizon: world.horizon,
+            next_reading: world.warmup,
+            at_horizon: Reading::default(),
+            scored: Tally::default(),
+            unreviewed: Tally::default(),
+            tasks: 0,
+            completed: 0,
+            lost: 0,
+            failures: 0,
+            holds: 0,
+            retries: 0,
+            response: Spread::default(),
+            ended: 0,
+            rejections: [0; 6],
+            given_up: 0,
+            fingerprint: Digest::default(),
+            charts: charts.then(|| Charts::new(world)),
+        }
+    }
+
+    #[inline]
+    fn counts(&self, task: &Task) -> bool {
+        task.arrival >= self.warmup.0
+    }
+
+    #[inline]
+    pub(super) fn arrived(&mut self, task: &Task) {
+        self.tasks += u64::from(self.counts(task));
+        if let Some(charts) = &mut self.charts {
+            charts.arrived(task);
+        }
+    }
+
+    #[inline]
+    pub(super) fn decided(&mut self, task: &Task, decision: &Decision) {
+        self.fingerprint.add((task.id << 2) | u64::from(decision.action.0));
+    }
+
+    #[inline]
+    pub(super) fn placed(&mut self, server: u32, finish: Time, benefit: f64) {
+        self.unreviewed.benefit += benefit;
+        self.fingerprint.add(server.into());
+        self.fingerprint.add_time(finish);
+    }
+
+    /// Books a task that nothing can keep from completing, while its figures are at hand.
+    #[inline]
+    pub(super) fn will_complete(&mut self, task: &Task, finish: Time, benefit: f64) {
+        if self.counts(task) {
+            self.completed += 1;
+            self.scored.benefit += benefit;
+            self.response.record(finish - Time(task.arrival));
+        }
+    }
+
+    #[inline]
+    pub(super) fn completed(&mut self) {
+        self.ended += 1;
+    }
+
+    pub(super) fn held(&mut self, task: &Task, until: Time) {
+        self.holds += u64::from(self.counts(task));
+        self.fingerprint.add_time(until);
+    }
+
+    pub(super) fn rejected(&mut self, task: &Task, reason: Rejection) {
+        self.rejections[reason as usize] += 1;
+        self.fingerprint.add(reason as u64);
+        self.unfinished(task);
+    }
+
+    pub(super) fn failed(&mut self, now: Time) {
+        self.failures += u64::from((self.warmup..=self.horizon).contains(&now));
+    }
+
+    pub(super) fn retried(&mut self, task: &Task, benefit: f64) {
+        self.unreviewed.benefit -= benefit;
+        self.retries += u64::from(self.counts(task));
+    }
+
+    /// It was `given_up` if only the limit on retries kept it from another.
+    pub(super) fn lost(&mut self, task: &Task, benefit: f64, given_up: bool) {
+        self.unreviewed.benefit -= benefit;
+        self.lost += u64::from(self.counts(task));
+        self.given_up += u64::from(given_up);
+        self.unfinished(task);
+    }
+
+    fn unfinished(&mut self, task: &Task) {
+        self.ended += 1;
+        self.unreviewed.unfinished += 1;
+        self.scored.unfinished += u64::from(self.counts(task));
+        self.fingerprint.add(task.id);
+    }
+
+    /// The clock has reached `next_reading`.
+    pub(super) fn read_meters(&mut self, servers: &Servers) {
+        let now = self.next_reading;
+        if now == self.warmup {
+            self.scored.since = servers.read(now);
+        }
+        let reward = self.reward(self.scored, servers, now);
+        self.next_reading = self.horizon;
+        if let Some(charts) = &mut self.charts {
+            charts.earned(now, reward);
+            self.next_reading = self.horizon.min(now.round_down(charts.step) + charts.step);
+        }
+        if now == self.horizon {
+            (self.at_horizon, self.next_reading) = (servers.read(now), Time::NEVER);
+        }
+    }
+
+    /// The reward since the last call.
+    pub(super) fn take_reward(&mut self, servers: &Servers, now: Time) -> f64 {
+        let tally = std::mem::replace(&mut self.unreviewed, Tally { since: servers.read(now), ..Tally::default() });
+        self.reward(tally, servers, now)
+    }
+
+    fn reward(&self, tally: Tally, servers: &Servers, now: Time) -> f64 {
+        self.weights.total(tally.benefit, servers.usage(tally.since, servers.read(now)).joules, tally.unfinished)
+    }
+
+    /// Panics unless each of the tasks that arrived has ended exactly once.
+    pub(super) fn close(mut self, servers: &Servers, now: Time, arrived: u64) -> Outcome {
+        let accounted = (self.ended, self.completed + self.scored.unfinished);
+        assert_eq!(accounted, (arrived, self.tasks), "the books do not balance");
+        let reward = self.reward(self.scored, servers, now);
+        let joules = servers.usage(self.scored.since, servers.read(now)).joules;
+        let usage = servers.usage(self.scored.since, self.at_horizon);
+        let average = |total: f64| (self.horizon > self.warmup).then(|| total / (self.horizon - self.warmup).0 as f64);
+        let response = |share: f64| self.response.quantile(share, Time::SECOND);
+        let values: [Option<f64>; METRICS.len()] = [
+            Some(reward),
+            Some(self.scored.benefit),
+            Some(joules),
+            Some(self.tasks as f64),
+            Some(self.completed as f64),
+            Some((self.scored.unfinished - self.lost) as f64),
+            Some(self.lost as f64),
+            self.response.mean(Time::SECOND),
+            response(0.5),
+            response(0.95),
+            response(0.99),
+            response(1.0),
+            average(usage.on),
+            average(usage.available / servers.columns.available.len() as f64),
+            Some(self.failures as f64),
+            Some(self.holds as f64),
+            Some(self.retries as f64),
+        ];
+        let series = self.charts.take().map_or(Vec::new(), |mut charts| {
+            charts.earned(now, reward);
+            let mut series = charts.finish();
+            series.push(self.response.curve("Share of completed tasks", "Response time (s)", Time::SECOND));
+            series
+        });
+        self.fingerprint.add_float(reward);
+        let metrics = METRICS.iter().map(|metric| metric.name).zip(values).collect();
+        let (fingerprint, warnings) = (self.fingerprint.value(), self.warnings());
+        Outcome { fingerprint, metrics, series, warnings, ..Outcome::default() }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let rejected = |reason: Rejection| self.rejections[reason as usize];
+        let counted = [
+            (
+                rejected(Rejection::ServerUnavailable),
+                "rejected for being placed on an unavailable server; look at `available` first",
+            ),
+            (rejected(Rejection::NoServerAvailable), "rejected because no server was available"),
+            (
+                rejected(Rejection::HeldTooLong),
+                "rejected for being held too often or for too long, so that the run could end",
+            ),
+            (self.given_up, "lost after too many retries, so that the run could end; give tasks a `deadline`"),
+        ];
+        let counted = counted
+            .into_iter()
+            .filter(|&(count, _)| count > 0)
+            .map(|(count, what)| format!("{count} {} {what}", if count == 1 { "task was" } else { "tasks were" }));
+        let empty = (self.tasks == 0).then(|| "no task arrived between the warm-up and the horizon".to_string());
+        counted.chain(empty).collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! The event log.
+
+use std::collections::BTreeMap;
+
+use cirrosim_abi::cluster::{NEVER, Task};
+use cirrosim_kernel::Time;
+use serde::Serialize;
+
+use super::accounts::Rejection;
+use super::failures::{Incident, Turn};
+
+/// A line of the event log. Times are in microseconds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Entry {
+    pub time_us: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<u32>,
+    #[serde(flatten)]
+    what: What,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(super) enum What {
+    Pending { arrival_us: i64, size: f64, task_type: u32, deadline_us: Option<i64> },
+    Placement { start_us: i64, finish_us: i64, benefit: f64 },
+    Hold { until_us: i64 },
+    Rejection { reason: Rejection },
+    Completion,
+    Loss,
+    Retry,
+    Warning,
+    Failure,
+    Repair,
+}
+
+#[derive(Default)]
+pub(super) struct Log {
+    pub(super) entries: Vec<Entry>,
+    /// By finish, server and type. A completion carries no task, so that runs without a log need not keep one.
+    running: BTreeMap<(Time, u32, u32), u64>,
+}
+
+impl Log {
+    pub(super) fn task(&mut self, now: Time, task: &Task, server: Option<u32>, what: What) {
+        self.entries.push(Entry { time_us: now.0, task: Some(task.id), server, what });
+    }
+
+    pub(super) fn pending(&mut self, task: &Task) {
+        let deadline_us = Some(task.deadline).filter(|&deadline| deadline != NEVER);
+        let what = What::Pending { arrival_us: task.arrival, size: task.size, task_type: task.task_type, deadline_us };
+        self.task(Time(task.decision_time), task, None, what);
+    }
+
+    pub(super) fn expect_completion(&mut self, finish: Time, server: u32, task: &Task) {
+        self.running.insert((finish, server, task.task_type), task.id);
+    }
+
+    pub(super) fn completion(&mut self, now: Time, server: u32, task_type: u32) {
+        let task = self.running.remove(&(now, server, task_type));
+        self.entries.push(Entry { time_us: now.0, task, server: Some(server), what: What::Completion });
+    }
+
+    pub(super) fn incident(&mut self, now: Time, Incident { server, turn }: Incident) {
+        let what = match turn {
+            Turn::Warning => What::Warning,
+            Turn::Failure => What::Failure,
+            Turn::Repair => What::Repair,
+        };
+        self.entries.push(Entry { time_us: now.0, task: None, server: Some(server), what });
+    }
+}

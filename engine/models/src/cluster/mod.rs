@@ -1,0 +1,21 @@
+//! Tasks with deadlines on unequal servers that fail. A policy places each task, holds it back or rejects it.
+//!
+//! `docs/cluster.md` gives the rules.
+
+mod accounts;
+mod arrivals;
+mod charts;
+mod failures;
+mod log;
+mod meter;
+mod pending;
+mod servers;
+mod simulation;
+mod world;
+
+pub use accounts::METRICS;
+pub use arrivals::{Arrival, ArrivalStream, Poisson, Profile, Replay, Tasks};
+pub use failures::{Failures, OnFailure, Outage};
+pub use log::Entry;
+pub use simulation::{Simulation, Step};
+pub use world::{MOST_TASK_TYPES, Reward, ServerGroup, World};

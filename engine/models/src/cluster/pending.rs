@@ -1,0 +1,103 @@
+//! The tasks that wait for a decision: now, or later.
+
+use std::collections::BTreeMap;
+
+use cirrosim_abi::cluster::{Batch, BatchColumns, OLDEST, Task};
+use cirrosim_kernel::Time;
+
+/// How often a task has come back to the policy.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Returns {
+    pub(super) holds: u16,
+    pub(super) retries: u16,
+}
+
+#[derive(Default)]
+pub(super) struct Pending {
+    batch: BatchColumns,
+    /// Of the batch's first tasks, which are those that came back.
+    returns: Vec<Returns>,
+    /// By when they come back, then oldest first.
+    later: BTreeMap<(Time, u64), (Task, Returns)>,
+}
+
+impl Pending {
+    #[inline]
+    pub(super) fn batch(&self) -> Batch<'_> {
+        Batch::new(&self.batch)
+    }
+
+    /// Whether a task needs a decision now.
+    #[inline]
+    pub(super) fn any(&self) -> bool {
+        self.batch.pending_count > 0
+    }
+
+    /// Forgets the batch, all of which has been decided.
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        let batch = &mut self.batch;
+        batch.oldest = 0;
+        batch.pending.clear();
+        batch.id.clear();
+        batch.task_type.clear();
+        batch.task_size.clear();
+        batch.arrival.clear();
+        batch.decision_time.clear();
+        batch.deadline.clear();
+        self.returns.clear();
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, task: &Task) {
+        let batch = &mut self.batch;
+        batch.pending_count += 1;
+        batch.pending.push(1);
+        batch.id.push(task.id);
+        batch.task_type.push(task.task_type);
+        batch.task_size.push(task.size);
+        batch.arrival.push(task.arrival);
+        batch.decision_time.push(task.decision_time);
+        batch.deadline.push(task.deadline);
+    }
+
+    /// Only before the batch's new tasks.
+    pub(super) fn push_returned(&mut self, task: &Task, returns: Returns) {
+        self.push(task);
+        self.returns.push(returns);
+    }
+
+    /// The index that a decision names, if that task is pending.
+    #[inline]
+    pub(super) fn find(&self, named: u32) -> Option<usize> {
+        let index = if named == OLDEST { self.batch.oldest } else { named } as usize;
+        (self.batch.pending.get(index) == Some(&1)).then_some(index)
+    }
+
+    /// Marks a pending task as decided.
+    #[inline]
+    pub(super) fn take(&mut self, index: usize) -> (Task, Returns) {
+        let batch = &mut self.batch;
+        batch.pending[index] = 0;
+        batch.pending_count -= 1;
+        while batch.pending.get(batch.oldest as usize) == Some(&0) {
+            batch.oldest += 1;
+        }
+        (self.batch().task(index as u32), self.returns.get(index).copied().unwrap_or_default())
+    }
+
+    pub(super) fn defer(&mut self, until: Time, task: Task, returns: Returns) {
+        self.later.insert((until, task.id), (task, returns));
+    }
+
+    /// When a deferred task next comes back.
+    #[inline]
+    pub(super) fn due(&self) -> Time {
+        self.later.first_key_value().map_or(Time::NEVER, |(&(until, _), _)| until)
+    }
+
+    #[inline]
+    pub(super) fn take_due(&mut self, now: Time) -> Option<(Task, Returns)> {
+        (self.due() == now).then(|| self.later.pop_first()).flatten().map(|(_, task)| task)
+    }
+}

@@ -1,0 +1,202 @@
+//! The state of the servers and their VMs, and what they have drawn.
+
+use cirrosim_abi::cluster::{ALL_TYPES, ClusterColumns};
+use cirrosim_kernel::Time;
+
+use super::World;
+use super::meter::Meter;
+
+const MICROWATTS: f64 = 1e6;
+
+/// What the servers of a group share. Power is in microwatts times the number of types, which keeps it whole.
+struct Group {
+    mips: f64,
+    idle_power: i64,
+    power_per_vm: i64,
+}
+
+/// Integrals from the episode's start.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reading {
+    energy: i128,
+    on: i128,
+    available: i128,
+}
+
+/// What happened between two readings.
+pub(super) struct Usage {
+    pub(super) joules: f64,
+    /// In server-microseconds.
+    pub(super) on: f64,
+    pub(super) available: f64,
+}
+
+pub(super) struct Servers {
+    pub(super) columns: ClusterColumns,
+    task_types: usize,
+    groups: Vec<Group>,
+    /// By server. So narrow a column stays in the cache where a speed and two powers would not.
+    group: Vec<u16>,
+    /// By server: where it is among the available ones.
+    place: Vec<u32>,
+    power: Meter,
+    on: Meter,
+    available: Meter,
+}
+
+impl Servers {
+    pub(super) fn new(world: &World) -> Servers {
+        let (count, task_types) = (world.server_count() as usize, world.task_types as usize);
+        let numbered = (0..).zip(&world.servers);
+        let group: Vec<u16> =
+            numbered.flat_map(|(index, group)| std::iter::repeat_n(index, group.count as usize)).collect();
+        let each = || group.iter().map(|&group| &world.servers[usize::from(group)]);
+        let columns = ClusterColumns {
+            mips: each().map(|group| group.mips).collect(),
+            idle_watts: each().map(|group| group.idle_watts).collect(),
+            busy_watts: each().map(|group| group.busy_watts).collect(),
+            available: vec![1; count],
+            engaged: vec![0; count],
+            on_until: vec![0; count],
+            busy_until: vec![0; count * task_types],
+            queue_length: vec![0; count * task_types],
+            available_servers: (0..count as u32).collect(),
+            ..ClusterColumns::default()
+        };
+        let groups = world.servers.iter().map(|group| {
+            let [idle, busy] = [group.idle_watts, group.busy_watts].map(|watts| (watts * MICROWATTS).round() as i64);
+            Group { mips: group.mips, idle_power: idle * task_types as i64, power_per_vm: busy - idle }
+        });
+        let (power, on, mut available) = <(Meter, Meter, Meter)>::default();
+        available.change(Time::ZERO, count as i64);
+        let place = columns.available_servers.clone();
+        Servers { columns, task_types, groups: groups.collect(), group, place, power, on, available }
+    }
+
+    #[inline]
+    pub(super) fn mips(&self, server: u32) -> f64 {
+        self.group_of(server).mips
+    }
+
+    #[inline]
+    pub(super) fn is_available(&self, server: u32) -> bool {
+        self.columns.available[server as usize] != 0
+    }
+
+    #[inline]
+    pub(super) fn busy_until(&self, server: u32, task_type: u32) -> Time {
+        Time(self.columns.busy_until[self.vm(server, task_type)])
+    }
+
+    /// Queues a task that ends at `finish`.
+    #[inline]
+    pub(super) fn accept(&mut self, now: Time, server: u32, task_type: u32, finish: Time) {
+        let (vm, columns) = (self.vm(server, task_type), &mut self.columns);
+        columns.busy_until[vm] = finish.0;
+        columns.on_until[server as usize] = columns.on_until[server as usize].max(finish.0);
+        columns.queue_length[vm] += 1;
+        let starts = u32::from(columns.queue_length[vm] == 1);
+        let switches_on = columns.engaged[server as usize] == 0;
+        columns.engaged[server as usize] += starts;
+        self.draw(now, server, starts.into(), switches_on.into());
+        self.note(server, task_type);
+    }
+
+    /// Ends a VM's running task.
+    #[inline]
+    pub(super) fn complete(&mut self, now: Time, server: u32, task_type: u32) {
+        let (vm, columns) = (self.vm(server, task_type), &mut self.columns);
+        columns.queue_length[vm] -= 1;
+        let stops = u32::from(columns.queue_length[vm] == 0);
+        columns.engaged[server as usize] -= stops;
+        let switches_off = columns.engaged[server as usize] == 0;
+        self.draw(now, server, -i64::from(stops), -i64::from(switches_off));
+        self.note(server, task_type);
+    }
+
+    /// Empties all of a server's VMs.
+    pub(super) fn crash(&mut self, now: Time, server: u32) {
+        let vms = self.vm(server, 0)..self.vm(server + 1, 0);
+        self.columns.busy_until[vms.clone()].fill(now.0);
+        self.columns.queue_length[vms].fill(0);
+        self.columns.on_until[server as usize] = now.0;
+        let engaged = std::mem::take(&mut self.columns.engaged[server as usize]);
+        self.draw(now, server, -i64::from(engaged), -i64::from(engaged > 0));
+        self.note(server, ALL_TYPES);
+    }
+
+    pub(super) fn set_available(&mut self, now: Time, server: u32, available: bool) {
+        if self.is_available(server) == available {
+            return;
+        }
+        let list = &mut self.columns.available_servers;
+        if available {
+            self.place[server as usize] = list.len() as u32;
+            list.push(server);
+        } else {
+            let place = self.place[server as usize];
+            self.place[list[list.len() - 1] as usize] = place;
+            list.swap_remove(place as usize);
+        }
+        self.columns.available[server as usize] = available.into();
+        self.available.change(now, if available { 1 } else { -1 });
+        self.note(server, ALL_TYPES);
+        self.condense_changes();
+    }
+
+    /// A decision has seen the changes so far.
+    #[inline]
+    pub(super) fn clear_changes(&mut self) {
+        self.columns.first_change += self.columns.changed_server.len() as u64;
+        self.columns.changed_server.clear();
+        self.columns.changed_type.clear();
+    }
+
+    pub(super) fn read(&self, now: Time) -> Reading {
+        let [energy, on, available] = [self.power, self.on, self.available].map(|meter| meter.integral(now));
+        Reading { energy, on, available }
+    }
+
+    pub(super) fn usage(&self, from: Reading, to: Reading) -> Usage {
+        Usage {
+            joules: (to.energy - from.energy) as f64 / (MICROWATTS * Time::SECOND.0 as f64 * self.task_types as f64),
+            on: (to.on - from.on) as f64,
+            available: (to.available - from.available) as f64,
+        }
+    }
+
+    #[inline]
+    fn vm(&self, server: u32, task_type: u32) -> usize {
+        server as usize * self.task_types + task_type as usize
+    }
+
+    #[inline]
+    fn group_of(&self, server: u32) -> &Group {
+        &self.groups[usize::from(self.group[server as usize])]
+    }
+
+    /// Takes the changes as numbers, since a branch on them would be mispredicted half the time.
+    #[inline]
+    fn draw(&mut self, now: Time, server: u32, more_vms: i64, more_servers: i64) {
+        let group = self.group_of(server);
+        self.power.change(now, more_vms * group.power_per_vm + more_servers * group.idle_power);
+        self.on.change(now, more_servers);
+    }
+
+    #[inline]
+    fn note(&mut self, server: u32, task_type: u32) {
+        self.columns.changed_server.push(server);
+        self.columns.changed_type.push(task_type);
+    }
+
+    /// Completions are bounded by the tasks in progress, but failures could pile up between two decisions for ever.
+    fn condense_changes(&mut self) {
+        let ClusterColumns { changed_server, changed_type, first_change, .. } = &mut self.columns;
+        if changed_server.len() > 2 * self.group.len() + 64 {
+            *first_change += changed_server.len() as u64;
+            changed_server.sort_unstable();
+            changed_server.dedup();
+            *changed_type = vec![ALL_TYPES; changed_server.len()];
+        }
+    }
+}
