@@ -1,5 +1,6 @@
 //! The policies that come with cirrosim. They use the SDK alone, as anyone's would.
 
+mod cluster;
 mod spot;
 
 /// The table of them all.
@@ -14,5 +15,12 @@ pub fn table() -> &'static cirrosim_sdk::export::Table {
         spot::young_daly::YoungDaly,
         spot::rising_edge::RisingEdge,
         spot::hindsight::Hindsight,
+        cluster::random::Random,
+        cluster::load_balancing::LoadBalancing,
+        cluster::round_robin::RoundRobin,
+        cluster::power_of_two::PowerOfTwo,
+        cluster::candidate_heuristic::CandidateHeuristic,
+        cluster::h_adp::HAdp,
+        cluster::min_min::MinMin,
     )
 }

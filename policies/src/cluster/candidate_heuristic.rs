@@ -1,0 +1,76 @@
+//! Zhang et al. (2016), Algorithm 2. Alone it is the paper's C-H; H-ADP adds a value for what comes after the slot.
+
+use cirrosim_sdk::cluster::{Batch, CandidateIndex, Cluster, Decision, Scheduler, Task};
+use cirrosim_sdk::{Episode, Host, Micros, Param, Result};
+
+pub(crate) struct CandidateHeuristic {
+    candidates: usize,
+    lookahead: Micros,
+    index: CandidateIndex,
+}
+
+impl CandidateHeuristic {
+    pub(super) const CANDIDATES: Param =
+        Param::integer("candidates", "How many servers each of the three orders puts forward")
+            .default("5")
+            .range(1.0, 1000.0);
+    pub(super) const LOOKAHEAD: Param =
+        Param::duration("lookahead", "Stands in for the slot in a scenario without one").default("1s").range(1e-6, 1e9);
+
+    /// The slot, or what stands in for it.
+    pub(super) fn slot(&self, cluster: &Cluster) -> Micros {
+        if cluster.rules().slot > 0 { cluster.rules().slot } else { self.lookahead }
+    }
+
+    /// Up to when a placement's energy counts against it.
+    pub(super) fn boundary(&self, cluster: &Cluster) -> Micros {
+        if cluster.rules().slot > 0 { cluster.next_boundary() } else { cluster.now() + self.lookahead }
+    }
+
+    /// `later` values what a server and a finish time leave behind at the boundary.
+    #[inline]
+    pub(super) fn choose(&mut self, cluster: &Cluster, task: &Task, later: impl Fn(u32, Micros) -> f64) -> Decision {
+        let boundary = self.boundary(cluster);
+        self.index.update(cluster);
+        let (mut best_score, mut best) = (f64::NEG_INFINITY, None);
+        // Lines 2 to 9. A server that is listed twice scores the same twice.
+        for &server in self.index.candidates(cluster, task.task_type, self.candidates) {
+            let estimate = cluster.estimate(task, server, boundary);
+            // Line 10, Eq. 8.
+            let score = estimate.benefit - cluster.rules().per_joule * estimate.joules + later(server, estimate.finish);
+            let better = score > best_score || (score == best_score && best.is_none_or(|best| server < best));
+            if better && estimate.finish <= task.deadline {
+                (best_score, best) = (score, Some(server));
+            }
+        }
+        let in_time = |server: &u32| cluster.finish(task, *server) <= task.deadline;
+        let server = best.or_else(|| self.index.earliest_finish(cluster, task).filter(in_time));
+        server.map_or(Decision::REJECT, Decision::place)
+    }
+}
+
+impl Scheduler for CandidateHeuristic {
+    const NAME: &str = "candidate-heuristic";
+    const HELP: &str =
+        "Of a few promising servers, the one with the best reward in this slot (C-H in Zhang et al., 2016)";
+    const PARAMS: &[Param] = &[Self::CANDIDATES, Self::LOOKAHEAD];
+
+    fn new(host: &Host) -> Result<Self> {
+        Ok(CandidateHeuristic {
+            candidates: host.param::<i64>("candidates")? as usize,
+            lookahead: host.param("lookahead")?,
+            index: CandidateIndex::default(),
+        })
+    }
+
+    fn begin(&mut self, _: &Host, _: &Episode, cluster: &Cluster) -> Result {
+        // The last episode's index goes first, so that two are never in memory together.
+        self.index = CandidateIndex::default();
+        self.index = CandidateIndex::new(cluster);
+        Ok(())
+    }
+
+    fn decide(&mut self, _: &Host, cluster: &Cluster, batch: &Batch) -> Decision {
+        self.choose(cluster, &batch.oldest(), |_, _| 0.0)
+    }
+}

@@ -1,0 +1,133 @@
+//! The basis functions of Zhang et al. (2016), Eq. 13.
+//!
+//! In order: for each type, the speed of the engaged VMs on available servers as a share of all that type's speed;
+//! for each type, the mean backlog over all servers in mean task sizes; the share of servers that are on.
+
+use cirrosim_sdk::cluster::{Cluster, Task};
+use cirrosim_sdk::{Micros, SECOND};
+
+/// What turns speeds, backlogs and servers into features.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scale {
+    per_mips: f64,
+    /// For a server's speed times the microseconds that one of its VMs has left to run.
+    per_backlog: f64,
+    per_server: f64,
+}
+
+impl Scale {
+    pub(super) fn new(cluster: &Cluster, mean_size: f64) -> Scale {
+        let (servers, types) = (f64::from(cluster.rules().server_count), f64::from(cluster.rules().task_types));
+        Scale {
+            per_mips: 1.0 / cluster.mips().iter().sum::<f64>(),
+            per_backlog: 1.0 / (types * SECOND as f64 * servers * mean_size),
+            per_server: 1.0 / servers,
+        }
+    }
+
+    /// The product of theta and the change that a placement makes to the features at the boundary.
+    #[inline]
+    pub(super) fn valuation(
+        &self,
+        theta: &[f64],
+        cluster: &Cluster,
+        task: &Task,
+        boundary: Micros,
+    ) -> impl Fn(u32, Micros) -> f64 {
+        let (types, task_type) = (cluster.rules().task_types as usize, task.task_type);
+        let engaged = theta[task_type as usize] * self.per_mips;
+        let backlog = theta[types + task_type as usize] * self.per_backlog;
+        let on = theta[2 * types] * self.per_server;
+        move |server, finish| {
+            let (start, mips) = (cluster.start(server, task_type), cluster.mips()[server as usize]);
+            let newly_busy = |until: Micros| f64::from((until <= boundary) & (boundary < finish));
+            let left = (finish - start.max(boundary)).max(0) as f64;
+            mips * (engaged * newly_busy(start) + backlog * left) + on * newly_busy(cluster.on_until()[server as usize])
+        }
+    }
+}
+
+/// The busy VMs of one type on a run of equally fast servers.
+#[derive(Clone, Copy, Default)]
+struct Busy {
+    count: i64,
+    available: i64,
+    /// The sum of their `busy_until`. It is whole, so that no error builds up.
+    until: i128,
+}
+
+/// Keeps the features up to date from the changes, so that a slot costs no sweep of the servers.
+pub(super) struct Features {
+    /// The first server of each run of equally fast ones.
+    runs: Vec<u32>,
+    /// At `run * task_types + task_type`.
+    busy: Vec<Busy>,
+    on: i64,
+    /// As last seen, by VM; 0 if it was idle.
+    busy_until: Vec<Micros>,
+    /// As last seen, by server.
+    available: Vec<bool>,
+    /// The number of the first change that it has not seen.
+    next_change: u64,
+}
+
+impl Features {
+    /// Of an empty cluster.
+    pub(super) fn new(cluster: &Cluster) -> Features {
+        let mips = cluster.mips();
+        let starts = (0..mips.len()).filter(|&server| server == 0 || mips[server] != mips[server - 1]);
+        let runs: Vec<u32> = starts.map(|server| server as u32).collect();
+        Features {
+            busy: vec![Busy::default(); runs.len() * cluster.rules().task_types as usize],
+            runs,
+            on: 0,
+            busy_until: vec![0; cluster.busy_until().len()],
+            available: vec![true; mips.len()],
+            next_change: 0,
+        }
+    }
+
+    /// Takes in the changes that it has not seen.
+    pub(super) fn update(&mut self, cluster: &Cluster) {
+        let types = cluster.rules().task_types as usize;
+        let seen = self.next_change.saturating_sub(cluster.first_change()) as usize;
+        self.next_change = cluster.first_change() + cluster.changed_server().len() as u64;
+        for &server in &cluster.changed_server()[seen..] {
+            let (run, first_vm) = (self.runs.partition_point(|&first| first <= server) - 1, server as usize * types);
+            let available = cluster.is_available(server);
+            let was_available = std::mem::replace(&mut self.available[server as usize], available);
+            let vms = self.busy_until[first_vm..][..types].iter_mut().zip(&cluster.busy_until()[first_vm..]);
+            let (mut was_on, mut is_on) = (false, false);
+            for ((seen, &until), busy) in vms.zip(&mut self.busy[run * types..]) {
+                let (was_busy, is_busy) = (*seen > 0, until > cluster.now());
+                let until = until * i64::from(is_busy);
+                busy.count += i64::from(is_busy) - i64::from(was_busy);
+                busy.available += i64::from(is_busy & available) - i64::from(was_busy & was_available);
+                busy.until += i128::from(until - std::mem::replace(seen, until));
+                (was_on, is_on) = (was_on | was_busy, is_on | is_busy);
+            }
+            self.on += i64::from(is_on) - i64::from(was_on);
+        }
+    }
+
+    pub(super) fn read(&self, cluster: &Cluster, scale: &Scale) -> Vec<f64> {
+        let types = cluster.rules().task_types as usize;
+        let mut phi = vec![0.0; 2 * types + 1];
+        for (&first, by_type) in self.runs.iter().zip(self.busy.chunks(types)) {
+            let mips = cluster.mips()[first as usize];
+            for (task_type, busy) in by_type.iter().enumerate() {
+                let left = busy.until - i128::from(busy.count) * i128::from(cluster.now());
+                phi[task_type] += busy.available as f64 * mips * scale.per_mips;
+                phi[types + task_type] += left as f64 * mips * scale.per_backlog;
+            }
+        }
+        phi[2 * types] = self.on as f64 * scale.per_server;
+        phi
+    }
+}
+
+/// The names of the features, in their order.
+pub(super) fn names(task_types: u32) -> impl Iterator<Item = String> {
+    let by_type = move |what| (0..task_types).map(move |task_type| format!("{what} of type {task_type}"));
+    by_type("engaged speed").chain(by_type("backlog")).chain(["servers on".to_string()])
+}
