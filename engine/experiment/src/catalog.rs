@@ -1,0 +1,132 @@
+//! Where policies come from: the bundled library, and the plugins that a scenario names.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cirrosim_host::{Plugin, PolicyInfo, find_library};
+use cirrosim_sdk::export::Table;
+use serde::{Deserialize, Serialize};
+
+use crate::files::digest_file;
+use crate::{Error, Result, execute};
+
+/// What only the outermost program knows.
+#[derive(Clone)]
+pub struct Runtime {
+    pub bundled: Bundled,
+    /// The program and arguments that start a process which calls [`crate::serve`].
+    pub worker: Vec<OsString>,
+    pub scripts: Option<ScriptLoader>,
+}
+
+/// Loads a `.py` file as a plugin.
+pub type ScriptLoader = fn(&Path) -> std::result::Result<Plugin, String>;
+
+/// The policies that come with the program.
+#[derive(Clone, Copy)]
+pub struct Bundled {
+    /// The library that the build made, and its digest. An installed program has outlived it.
+    pub library: Option<(&'static str, &'static str)>,
+    /// The same policies, linked into the program.
+    pub linked: &'static Table,
+    /// Changes whenever the engine or these policies do, so that saved runs of another build are not reused.
+    pub build: &'static str,
+}
+
+impl Bundled {
+    /// The policies, and the library that they were loaded from, if any.
+    pub fn load(&self) -> (Plugin, Option<&'static Path>) {
+        let library = self.library.map(|(path, digest)| (Path::new(path), digest));
+        let intact = library.filter(|&(path, digest)| digest_file(path).is_ok_and(|found| found == digest));
+        intact.and_then(|(path, _)| Some((Plugin::load(path).ok()?, Some(path)))).unwrap_or_else(|| {
+            (Plugin::linked(self.linked).expect("the bundled policies have valid descriptors"), None)
+        })
+    }
+}
+
+impl Runtime {
+    /// Loads a plugin into this process.
+    pub fn load(&self, path: &Path) -> std::result::Result<Plugin, String> {
+        match (path.extension().is_some_and(|extension| extension == "py"), self.scripts) {
+            (false, _) => Plugin::load(path),
+            (true, Some(load)) => load(path),
+            (true, None) => {
+                Err("this `cirrosim` has no Python; use the command of the Python package, `python -m cirrosim`".into())
+            }
+        }
+    }
+}
+
+/// What is known of a plugin without loading it here.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PluginInfo {
+    pub digest: String,
+    pub policies: Vec<PolicyInfo>,
+}
+
+pub struct Catalog {
+    pub(crate) runtime: Runtime,
+    pub(crate) bundled: Plugin,
+    bundled_from: Option<&'static Path>,
+    pub(crate) plugins: BTreeMap<PathBuf, PluginInfo>,
+    /// `None`: plugins are loaded into this process. Otherwise a worker gets this long to describe one.
+    patience: Option<Duration>,
+}
+
+impl Catalog {
+    /// Looks at plugins from a worker, so that one which crashes or hangs as it loads is only an error.
+    pub fn new(runtime: &Runtime, timeout: Option<Duration>) -> Catalog {
+        // Loading may import heavy libraries, so a short limit on runs does not apply in full.
+        let patience = timeout.map_or(Duration::from_secs(120), |timeout| timeout.max(Duration::from_secs(20)));
+        Catalog { patience: Some(patience), ..Catalog::in_process(runtime) }
+    }
+
+    pub fn in_process(runtime: &Runtime) -> Catalog {
+        let (bundled, bundled_from) = runtime.bundled.load();
+        Catalog { runtime: runtime.clone(), bundled, bundled_from, plugins: BTreeMap::new(), patience: None }
+    }
+
+    pub fn bundled(&self) -> impl Iterator<Item = &PolicyInfo> {
+        self.bundled.policies.iter().map(|policy| &policy.info)
+    }
+
+    /// The library that holds the bundled policies; `None` if the program's own copy is in use.
+    pub fn bundled_from(&self) -> Option<&Path> {
+        self.bundled_from
+    }
+
+    /// The plugin at the first of these places that has one. Each may leave out the platform's prefix and suffix.
+    pub fn plugin(&mut self, candidates: &[PathBuf]) -> Result<(PathBuf, &PluginInfo)> {
+        let mut tried = Vec::new();
+        let Some(path) =
+            candidates.iter().find_map(|path| find_library(path).map_err(|paths| tried.extend(paths)).ok())
+        else {
+            let names: Vec<_> = tried.iter().map(|path| path.display().to_string()).collect();
+            return Err(Error::input(format!("there is no plugin `{}`", names[0]))
+                .note(format!("looked for {}", names.join(", ")))
+                .help("build it first, or correct the path"));
+        };
+        if !self.plugins.contains_key(&path) {
+            let digest = digest_file(&path)?;
+            let policies = match self.patience {
+                Some(patience) => execute::describe(&self.runtime, &path, patience),
+                None => self
+                    .runtime
+                    .load(&path)
+                    .map(|plugin| plugin.policies.into_iter().map(|policy| policy.info).collect()),
+            };
+            let policies = policies.map_err(|fault| {
+                let (cause, fix) = fault
+                    .split_once("; ")
+                    .filter(|_| !fault.contains('\n'))
+                    .unwrap_or((&fault, "a plugin is a dynamic library built against cirrosim.h or the Rust SDK"));
+                Error::input(format!("cannot use the plugin {}: {cause}", path.display())).help(fix)
+            })?;
+            self.plugins.insert(path.clone(), PluginInfo { digest, policies });
+        }
+        let info = &self.plugins[&path];
+        Ok((path, info))
+    }
+}

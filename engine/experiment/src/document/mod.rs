@@ -1,0 +1,122 @@
+//! A RON text as a tree in which every value remembers where it was written.
+//!
+//! Sweeps and `--set` edit the tree, and typed values are read from it, so an error always points at the text that
+//! caused it, in the file or on the command line.
+
+mod edit;
+mod parse;
+mod read;
+
+use std::path::PathBuf;
+
+use cirrosim_models::Invalid;
+use serde_json::Value;
+
+use crate::Error;
+use crate::error::Place;
+
+pub(crate) use edit::is_within;
+pub(crate) use parse::read_text;
+pub(crate) use read::PATH_TOKEN;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub(crate) kind: Kind,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+    /// A bare name, such as `Sealed`.
+    Word(String),
+    List(Vec<Node>),
+    /// `Name(1, 2)`; the name may be empty.
+    Tuple(String, Vec<Node>),
+    /// `Name(a: 1)` or `{"a": 1}`; the name may be empty.
+    Fields(String, Vec<Field>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    pub(crate) value: Node,
+}
+
+impl Node {
+    /// A field by name, or an item by number.
+    pub(crate) fn child(&self, step: &str) -> Option<&Node> {
+        match &self.kind {
+            Kind::Fields(_, fields) => fields.iter().find(|field| field.name == step).map(|field| &field.value),
+            Kind::List(items) | Kind::Tuple(_, items) => items.get(step.parse::<usize>().ok()?),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Text(text) | Kind::Word(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The name before the brackets, or the bare name.
+    pub(crate) fn name(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Tuple(name, _) | Kind::Fields(name, _) => Some(name.as_str()).filter(|name| !name.is_empty()),
+            _ => self.as_text(),
+        }
+    }
+
+    /// The value at a dotted path, or the nearest around it that was written.
+    pub(crate) fn nearest(&self, path: &str) -> &Node {
+        path.split('.').try_fold(self, |node, step| node.child(step).ok_or(node)).unwrap_or_else(|node| node)
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(message).at(&self.place)
+    }
+
+    /// Points a model's complaint at the text.
+    pub(crate) fn locate(&self, invalid: Invalid) -> Error {
+        self.nearest(&invalid.path).error(invalid.message).help(invalid.help)
+    }
+
+    /// The places where a path written here could be.
+    pub(crate) fn candidates(&self, path: &str) -> Vec<PathBuf> {
+        let path = path.strip_prefix("./").unwrap_or(path);
+        self.place.source.folders.iter().map(|folder| folder.join(path)).collect()
+    }
+
+    /// A swept value as results show it: a plain value as itself, and any other as RON.
+    pub(crate) fn to_setting(&self) -> Value {
+        match &self.kind {
+            Kind::Bool(value) => Value::from(*value),
+            Kind::Integer(value) => {
+                serde_json::Number::from_i128(*value).map_or(Value::from(*value as f64), Value::from)
+            }
+            Kind::Float(value) => Value::from(*value),
+            Kind::Text(text) => Value::from(crate::files::without_root(text)),
+            _ => Value::from(self.to_ron()),
+        }
+    }
+
+    fn to_ron(&self) -> String {
+        let join = |items: &[Node]| items.iter().map(Node::to_ron).collect::<Vec<_>>().join(", ");
+        match &self.kind {
+            Kind::Word(word) => word.clone(),
+            Kind::List(items) => format!("[{}]", join(items)),
+            Kind::Tuple(name, items) => format!("{name}({})", join(items)),
+            Kind::Fields(name, fields) => {
+                let fields: Vec<_> =
+                    fields.iter().map(|field| format!("{}: {}", field.name, field.value.to_ron())).collect();
+                format!("{name}({})", fields.join(", "))
+            }
+            _ => self.to_setting().to_string(),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Doing an experiment's runs: those not saved already, in worker processes.
+
+mod pool;
+mod process;
+mod protocol;
+mod worker;
+
+use std::fs::File;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Experiment, Folder, Result, Results, Run, RunId, Status};
+
+pub(crate) use process::describe;
+use protocol::Task;
+pub use worker::serve;
+
+const MOST_SHARDS: u32 = 1_000_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// How many workers. `None`: one for each core.
+    pub jobs: Option<usize>,
+    /// Runs the policies in this process, where a crash ends everything and no timeout applies.
+    pub in_process: bool,
+    pub timeout: Option<Duration>,
+    pub shard: Option<Shard>,
+    pub only: Option<RunId>,
+    /// Where the events of the scored episodes go.
+    pub events: Option<PathBuf>,
+}
+
+/// One of `count` equal parts of an experiment, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub(crate) fn is_valid(self) -> bool {
+        (1..=self.count).contains(&self.index) && self.count <= MOST_SHARDS
+    }
+
+    /// Each round of dealing starts one shard further on, so that no shard gets all the runs of a slow policy.
+    fn holds(self, position: usize) -> bool {
+        let count = self.count as usize;
+        (position + position / count) % count + 1 == self.index as usize
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Shard, String> {
+        let shard = text
+            .split_once('/')
+            .and_then(|(index, count)| Some(Shard { index: index.parse().ok()?, count: count.parse().ok()? }));
+        shard
+            .filter(|shard| shard.is_valid())
+            .ok_or(format!("write I/N, such as 1/4, with I from 1 to N and N at most {MOST_SHARDS}"))
+    }
+}
+
+/// Reported after each run, and several times a second between them.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// Runs that were found in the folder, and are not counted below.
+    pub reused: usize,
+    pub done: usize,
+    pub total: usize,
+    pub just_ended: Option<&'a Run>,
+}
+
+/// Does the runs, and saves each in `folder` as it ends. `observer` can stop it all.
+///
+/// A run that fails is part of the results, not an error.
+pub fn execute(
+    experiment: &Experiment,
+    options: &Options,
+    mut folder: Option<&mut Folder>,
+    mut observer: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Results> {
+    let is_wanted = |&(position, id): &(usize, RunId)| {
+        options.shard.is_none_or(|shard| shard.holds(position)) && options.only.is_none_or(|only| only == id)
+    };
+    let ids: Vec<RunId> = experiment.runs().into_iter().enumerate().filter(is_wanted).map(|(_, id)| id).collect();
+    let keys: Vec<String> = ids.iter().map(|&id| experiment.cells[id.cell].key(id, &experiment.catalog)).collect();
+    let events = options.events.clone().map(Events::new).transpose()?;
+    let saved = match &folder {
+        // Events are not saved, so asking for them does the runs again.
+        Some(folder) if events.is_none() => folder.saved_runs(&keys.iter().map(String::as_str).collect())?,
+        _ => Default::default(),
+    };
+    let mut runs: Vec<Option<Run>> = ids
+        .iter()
+        .zip(&keys)
+        .map(|(&id, key)| Some(experiment.cells[id.cell].relabel(id, saved.get(key)?.clone())))
+        .collect();
+    let task = |position: usize| Task {
+        position,
+        id: ids[position],
+        key: keys[position].clone(),
+        events: events.as_ref().map(|events| events.part(position)),
+    };
+    let tasks: Vec<Task> = (0..ids.len()).filter(|&position| runs[position].is_none()).map(task).collect();
+
+    let (reused, total, mut done) = (ids.len() - tasks.len(), tasks.len(), 0);
+    let mut receive = |ended: Option<(usize, Run)>| {
+        let mut just_ended = None;
+        if let Some((position, run)) = ended {
+            if let Some(folder) = folder.as_mut().filter(|_| run.status == Status::Ok) {
+                folder.save_run(&keys[position], &run)?;
+            }
+            done += 1;
+            just_ended = Some(&*runs[position].insert(run));
+        }
+        let flow = observer(Progress { reused, done, total, just_ended });
+        if flow.is_continue() { Ok(()) } else { Err(Error::failure("interrupted")) }
+    };
+    receive(None)?;
+    if options.in_process {
+        let mut plugins = worker::Plugins::default();
+        for task in tasks {
+            receive(Some((task.position, plugins.run(&experiment.cells[task.id.cell], &task, &experiment.catalog))))?;
+        }
+    } else {
+        pool::run(experiment, options, tasks, &mut receive)?;
+    }
+    events.map_or(Ok(()), |events| events.join(ids.len()))?;
+    Ok(Results::new(experiment.resolved(), runs.into_iter().flatten().collect(), options.shard))
+}
+
+/// Each run writes its events to a part of its own, and the parts are joined in the order of the runs.
+struct Events {
+    path: PathBuf,
+    file: File,
+    parts: tempfile::TempDir,
+}
+
+impl Events {
+    fn new(path: PathBuf) -> Result<Events> {
+        let file = File::create(&path).map_err(|cause| {
+            Error::input(format!("cannot write {}: {cause}", path.display()))
+                .help("give `--events` a file in a folder that exists")
+        })?;
+        let parts = tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), &cause))?;
+        Ok(Events { path, file, parts })
+    }
+
+    fn part(&self, position: usize) -> PathBuf {
+        self.parts.path().join(position.to_string())
+    }
+
+    fn join(mut self, runs: usize) -> Result<()> {
+        for position in 0..runs {
+            // A run that failed before it began has no part.
+            if let Ok(mut part) = File::open(self.part(position)) {
+                std::io::copy(&mut part, &mut self.file).map_err(|cause| Error::writing(&self.path, &cause))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Sharing runs among workers. A worker serves one plugin, and is replaced after any failure.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+
+use cirrosim_kernel::Time;
+
+use super::Options;
+use super::process::{GLANCE, Process, Silence};
+use super::protocol::{Order, Reply, Task};
+use crate::{Error, Experiment, Result, Run, Status};
+
+/// Takes each run with its position as it ends, and `None` while waiting. An error stops all the workers.
+type Receive<'a> = dyn FnMut(Option<(usize, Run)>) -> Result<()> + 'a;
+
+pub(super) fn run(
+    experiment: &Experiment,
+    options: &Options,
+    mut tasks: Vec<Task>,
+    receive: &mut Receive,
+) -> Result<()> {
+    // In this order a worker is seldom replaced for another plugin.
+    tasks.sort_by_key(|task| plugin(experiment, task));
+    let jobs = options.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+    let (next, stop, (sender, ended)) = (AtomicUsize::new(0), AtomicBool::new(false), mpsc::channel());
+    thread::scope(|scope| {
+        for sender in vec![sender; jobs.max(1).min(tasks.len())] {
+            let (tasks, next) = (&tasks, &next);
+            let mut seat = Seat { experiment, options, stop: &stop, worker: None };
+            scope.spawn(move || {
+                while let Some(task) = tasks.get(next.fetch_add(1, Ordering::Relaxed)) {
+                    if seat.stop.load(Ordering::Relaxed)
+                        || sender.send(seat.run(task).map(|run| (task.position, run))).is_err()
+                    {
+                        break;
+                    }
+                }
+            });
+        }
+        let mut collect = || loop {
+            match ended.recv_timeout(GLANCE) {
+                Ok(run) => receive(Some(run?))?,
+                Err(RecvTimeoutError::Timeout) => receive(None)?,
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            }
+        };
+        collect().inspect_err(|_| stop.store(true, Ordering::Relaxed))
+    })
+}
+
+fn plugin<'a>(experiment: &'a Experiment, task: &Task) -> &'a Option<PathBuf> {
+    &experiment.cells[task.id.cell].entrants[task.id.policy].plugin
+}
+
+/// One place in the pool, and the worker that fills it.
+struct Seat<'a> {
+    experiment: &'a Experiment,
+    options: &'a Options,
+    stop: &'a AtomicBool,
+    worker: Option<(&'a Option<PathBuf>, Process)>,
+}
+
+impl Seat<'_> {
+    fn run(&mut self, task: &Task) -> Result<Run> {
+        let (experiment, plugin) = (self.experiment, plugin(self.experiment, task));
+        let mut process = match self.worker.take().filter(|(served, _)| *served == plugin) {
+            Some((_, process)) => process,
+            None => {
+                let mut process = Process::start(&experiment.catalog.runtime).map_err(|cause| {
+                    Error::failure(format!("cannot start a worker: {cause}"))
+                        .help("try fewer `--jobs`, or `--in-process`")
+                })?;
+                process.send(&Order::Open {
+                    request: experiment.request.clone(),
+                    plugins: experiment.catalog.plugins.clone(),
+                });
+                process
+            }
+        };
+        process.send(&Order::Run(task.clone()));
+        let mut reply = process.receive(None, self.stop);
+        if let Ok(Reply::Started) = reply {
+            reply = process.receive(self.options.timeout, self.stop);
+        }
+        let (status, error) = match reply {
+            Ok(Reply::Ended(run)) => {
+                self.worker = (run.status == Status::Ok).then_some((plugin, process));
+                return Ok(*run);
+            }
+            Ok(Reply::Refused(error)) => (Status::Failed, error),
+            Ok(Reply::Started | Reply::Described(_)) => (Status::Crashed, "its worker answered out of turn".into()),
+            Err(Silence::Died(how)) => (Status::Crashed, format!("it {how}")),
+            Err(Silence::TimedOut) => {
+                let timeout = Time::from_seconds(self.options.timeout.unwrap_or_default().as_secs_f64());
+                (
+                    Status::Timeout,
+                    format!("it ran past the timeout of {timeout}; if it is only slow, raise `--timeout`"),
+                )
+            }
+            Err(Silence::Stopped) => return Err(Error::failure("interrupted")),
+        };
+        Ok(experiment.cells[task.id.cell].failed(task.id, status, error))
+    }
+}

@@ -1,0 +1,195 @@
+//! A checked scenario: its cells, and the runs that they make.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::files::{Files, digest};
+use crate::models::Model;
+use crate::results::TraceDigest;
+use crate::scenario::{Grid, Spec};
+use crate::{Catalog, Entrant, Error, Request, ResolvedCell, ResolvedScenario, Result, lineup};
+
+const MOST_RUNS: u64 = 1_000_000;
+/// The first replication of this many cells records the data for charts. More would not be looked at.
+const CHARTED_CELLS: usize = 24;
+/// A round figure for one core, to tell seconds from days.
+const EVENTS_A_SECOND: f64 = 1e7;
+
+/// One policy in one replication of one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RunId {
+    pub cell: usize,
+    pub policy: usize,
+    pub replication: u32,
+}
+
+impl RunId {
+    pub(crate) fn is_charted(self) -> bool {
+        self.replication == 0 && self.cell < CHARTED_CELLS
+    }
+}
+
+/// One case with one combination of the sweep, with its traces read and its policies found.
+pub struct Cell {
+    pub resolved: ResolvedCell,
+    pub model: Model,
+    pub entrants: Vec<Entrant>,
+    pub(crate) training_episodes: u32,
+    name: Option<String>,
+    warnings: Vec<String>,
+    /// Of all in the cell that a run depends on, but its policy.
+    digest: String,
+}
+
+impl Cell {
+    pub(crate) fn new(grid: &Grid, index: usize, catalog: &mut Catalog, files: &mut Files) -> Result<Cell> {
+        let (tree, settings) = grid.cell(index)?;
+        let mut resolve = || {
+            let spec = Spec::read(&tree)?;
+            let entrants = lineup::entrants(&tree, &grid.labels, spec.model.name(), catalog, files)?;
+            Ok((Model::new(&spec, tree.nearest("model"), files)?, spec, entrants))
+        };
+        let (model, spec, entrants) = resolve().map_err(|error: Error| in_cell(error, index, &settings))?;
+        let resolved = ResolvedCell {
+            settings,
+            seed: spec.seed,
+            replications: spec.replications,
+            training: json!(spec.training),
+            model: json!(spec.model),
+            traces: files.used.drain(..).map(|(path, sha256)| TraceDigest { path, sha256 }).collect(),
+            policies: entrants.iter().map(|entrant| entrant.resolved.clone()).collect(),
+        };
+        // More replications leave the earlier ones as they were, unless they share out a trace.
+        let blocks = model.uses_blocks().then_some(spec.replications);
+        let digest = digest(
+            json!([resolved.seed, resolved.training, resolved.model, resolved.traces, blocks]).to_string().as_bytes(),
+        );
+        let warnings = std::mem::take(&mut files.warnings);
+        Ok(Cell {
+            resolved,
+            model,
+            entrants,
+            training_episodes: spec.training.episodes,
+            name: spec.name,
+            warnings,
+            digest,
+        })
+    }
+
+    /// Equal keys give equal results, wherever the run stands in its scenario.
+    pub(crate) fn key(&self, run: RunId, catalog: &Catalog) -> String {
+        let Entrant { resolved, plugin, .. } = &self.entrants[run.policy];
+        let plugin = plugin.as_ref().map(|path| &catalog.plugins[path].digest);
+        let parts = json!([
+            catalog.runtime.bundled.build,
+            self.digest,
+            plugin,
+            resolved.policy,
+            resolved.params,
+            run.replication,
+            run.is_charted()
+        ]);
+        digest(parts.to_string().as_bytes())
+    }
+}
+
+fn in_cell(error: Error, index: usize, settings: &serde_json::Map<String, serde_json::Value>) -> Error {
+    let settings: Vec<_> = settings
+        .iter()
+        .map(|(path, value)| format!("{path} = {}", value.as_str().map_or(value.to_string(), String::from)))
+        .collect();
+    if settings.is_empty() { error } else { error.note(format!("in cell {index}, where {}", settings.join(", "))) }
+}
+
+pub struct Experiment {
+    pub request: Request,
+    pub catalog: Catalog,
+    pub cells: Vec<Cell>,
+    pub labels: Vec<String>,
+    /// What the user should know before it runs.
+    pub warnings: Vec<String>,
+    /// Rough processor time in seconds, without the policies' own: of the longest run, and of them all.
+    pub longest_run: f64,
+    pub all_runs: f64,
+}
+
+impl Experiment {
+    /// Reads and checks every cell, so that no mistake in the input waits for its run to show.
+    pub fn new(request: Request, mut catalog: Catalog) -> Result<Experiment> {
+        let (grid, mut files) = (Grid::new(&request, &mut catalog)?, Files::default());
+        let (mut cells, mut warnings) = (Vec::<Cell>::new(), Vec::new());
+        let (mut runs, mut longest_run, mut all_runs) = (0, 0.0_f64, 0.0);
+        for index in 0..grid.cells {
+            let cell = Cell::new(&grid, index, &mut catalog, &mut files)?;
+            let locate = |path: &str, error: &dyn Fn(&crate::document::Node) -> Error| {
+                grid.cell(index)
+                    .map_or_else(|error| error, |(tree, settings)| in_cell(error(tree.nearest(path)), index, &settings))
+            };
+            if cells.first().is_some_and(|first| first.model.name() != cell.model.name()) {
+                return Err(locate("model", &|node| {
+                    node.error("the cells run different models").help("give each model a scenario of its own")
+                }));
+            }
+            let cell_runs = u64::from(cell.resolved.replications) * cell.entrants.len() as u64;
+            runs += cell_runs;
+            if runs > MOST_RUNS {
+                let message = format!("this makes more than the {MOST_RUNS} runs that a scenario may have");
+                return Err(locate("replications", &|node| {
+                    node.error(&message).help("use fewer replications, cells or policies")
+                }));
+            }
+            let events = cell
+                .model
+                .check(&cell.resolved, cell.training_episodes)
+                .map_err(|fault| locate("model", &|node| node.locate(fault.clone())))?;
+            longest_run = longest_run.max(events / EVENTS_A_SECOND);
+            all_runs += cell_runs as f64 * events / EVENTS_A_SECOND;
+            for warning in &cell.warnings {
+                if !warnings.contains(warning) {
+                    warnings.push(warning.clone());
+                }
+            }
+            cells.push(cell);
+        }
+        Ok(Experiment { request, catalog, cells, labels: grid.labels, warnings, longest_run, all_runs })
+    }
+
+    /// Every run, in the order of the results.
+    pub fn runs(&self) -> Vec<RunId> {
+        let of_cell = |(cell, content): (usize, &Cell)| {
+            let replications = content.resolved.replications;
+            (0..self.labels.len())
+                .flat_map(move |policy| (0..replications).map(move |replication| RunId { cell, policy, replication }))
+        };
+        self.cells.iter().enumerate().flat_map(of_cell).collect()
+    }
+
+    pub fn resolved(&self) -> ResolvedScenario {
+        let file = || self.request.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        ResolvedScenario {
+            name: self.cells[0].name.clone().unwrap_or_else(file),
+            model: self.cells[0].model.name().into(),
+            policies: self.labels.clone(),
+            cells: self.cells.iter().map(|cell| cell.resolved.clone()).collect(),
+        }
+    }
+
+    /// What identifies the code that runs: the engine's build, and the digests of each label's plugins.
+    pub fn builds(&self) -> BTreeMap<String, String> {
+        let mut builds = BTreeMap::from([("cirrosim".to_string(), self.catalog.runtime.bundled.build.to_string())]);
+        for entrant in self.cells.iter().flat_map(|cell| &cell.entrants) {
+            if let Some(path) = &entrant.plugin {
+                let (known, digest) = (
+                    builds.entry(format!("the plugin of `{}`", entrant.resolved.label)).or_default(),
+                    &self.catalog.plugins[path].digest,
+                );
+                if !known.contains(digest) {
+                    known.push_str(&format!("{}{digest}", if known.is_empty() { "" } else { " " }));
+                }
+            }
+        }
+        builds
+    }
+}

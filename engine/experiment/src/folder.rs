@@ -1,0 +1,180 @@
+//! A results folder. It keeps every run as it ends, and never destroys a result.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use crate::files::digest;
+use crate::{Error, Experiment, Result, Results, Run};
+
+pub(crate) const RESULTS: &str = "results.json";
+/// What is made from the results, and so moves aside with them. They go last, so that an interrupted move is finished.
+const OUTPUTS: [&str; 6] = ["report.html", "charts", "runs.csv", "summary.csv", "provenance.json", RESULTS];
+
+pub struct Folder {
+    path: PathBuf,
+    /// Each process appends to a file of its own, so shards can share a folder and a torn line is always a last one.
+    journal: Option<(PathBuf, File)>,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Folder> {
+        fs::create_dir_all(path).map_err(|cause| {
+            Error::input(format!("cannot make the folder {}: {cause}", path.display()))
+                .help("give `--out` a folder that you can write to")
+        })?;
+        Ok(Folder { path: path.into(), journal: None })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The saved runs that have one of these keys. A line that is torn or damaged fails its checksum and is passed over.
+    pub(crate) fn saved_runs(&self, wanted: &HashSet<&str>) -> Result<HashMap<String, Run>> {
+        let mut runs = HashMap::new();
+        for path in list(&self.path.join("saved"), "runs-", ".log") {
+            let failed = |cause| Error::reading(&path, &cause);
+            for line in BufReader::new(File::open(&path).map_err(failed)?).split(b'\n') {
+                let line = line.map_err(failed)?;
+                if let [key, checksum, json] = String::from_utf8_lossy(&line).splitn(3, ' ').collect::<Vec<_>>()[..]
+                    && wanted.contains(key)
+                    && checksum == digest(format!("{key}{json}").as_bytes())
+                    && let Ok(run) = serde_json::from_str(json)
+                {
+                    runs.entry(key.to_string()).or_insert(run);
+                }
+            }
+        }
+        Ok(runs)
+    }
+
+    pub(crate) fn save_run(&mut self, key: &str, run: &Run) -> Result<()> {
+        let (path, file) = match &mut self.journal {
+            Some(journal) => journal,
+            none => none.insert(claim(
+                &self.path.join("saved"),
+                |number| format!("runs-{number}.log"),
+                |path| File::create_new(path),
+            )?),
+        };
+        let json = serde_json::to_string(run).expect("a run has only text for keys");
+        let line = format!("{key} {} {json}\n", digest(format!("{key}{json}").as_bytes()));
+        file.write_all(line.as_bytes()).map_err(|cause| Error::writing(path, &cause))
+    }
+
+    /// Saves results, and with an experiment where they came from. Returns where different results that were here went.
+    pub fn save(&self, results: &Results, experiment: Option<&Experiment>) -> Result<Option<PathBuf>> {
+        let (name, text, replaced) = match results.shard {
+            Some(shard) => {
+                let name = format!("shard-{}-of-{}.json", shard.index, shard.count);
+                (
+                    name.clone(),
+                    results.to_json_with(experiment.map(Experiment::builds).as_ref()),
+                    vec![self.path.join(name)],
+                )
+            }
+            None => {
+                // A whole run supersedes the shards here. A merge was made from them.
+                let shards = experiment.map(|_| shard_files(&self.path)).unwrap_or_default();
+                (
+                    RESULTS.into(),
+                    results.to_json(),
+                    shards.into_iter().chain(OUTPUTS.map(|name| self.path.join(name))).collect(),
+                )
+            }
+        };
+        let path = self.path.join(name);
+        let mut moved = None;
+        if !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+            // Written first, so that on a full disk the old results stay where they are.
+            let pending = stage(&path, text.as_bytes())?;
+            moved = self.move_aside(&replaced)?;
+            pending.persist(&path).map_err(|error| Error::writing(&path, &error.error))?;
+        }
+        if let Some(experiment) = experiment.filter(|_| results.shard.is_none()) {
+            write_atomically(&self.path.join("provenance.json"), format!("{:#}\n", provenance(experiment)).as_bytes())?;
+        }
+        Ok(moved)
+    }
+
+    fn move_aside(&self, paths: &[PathBuf]) -> Result<Option<PathBuf>> {
+        let present: Vec<_> = paths.iter().filter(|path| path.exists()).collect();
+        if present.is_empty() {
+            return Ok(None);
+        }
+        let (earlier, ()) =
+            claim(&self.path.join("earlier"), |number| number.to_string(), |path| fs::create_dir(path))?;
+        for path in present {
+            fs::rename(path, earlier.join(path.file_name().unwrap_or_default()))
+                .map_err(|cause| Error::writing(&earlier, &cause))?;
+        }
+        Ok(Some(earlier))
+    }
+}
+
+/// What varies by machine, and so stays out of the results.
+fn provenance(experiment: &Experiment) -> serde_json::Value {
+    let request = &experiment.request;
+    serde_json::json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "system": format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
+        "finished_unix_seconds": std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs()),
+        "working_folder": std::env::current_dir().unwrap_or_default().to_string_lossy(),
+        "builds": experiment.builds(),
+        "scenario_path": request.path,
+        "scenario_text": request.text,
+        "set": request.sets.iter().map(|(_, setting)| setting).collect::<Vec<_>>(),
+        "policy": request.policies,
+    })
+}
+
+/// Makes the first numbered entry of a folder that no one else has made.
+fn claim<T>(
+    folder: &Path,
+    name: impl Fn(u32) -> String,
+    create: impl Fn(&Path) -> io::Result<T>,
+) -> Result<(PathBuf, T)> {
+    fs::create_dir_all(folder).map_err(|cause| Error::writing(folder, &cause))?;
+    let mut number = 0;
+    loop {
+        number += 1;
+        let path = folder.join(name(number));
+        match create(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
+            made => return made.map_err(|cause| Error::writing(&path, &cause)).map(|made| (path, made)),
+        }
+    }
+}
+
+pub(crate) fn shard_files(folder: &Path) -> Vec<PathBuf> {
+    list(folder, "shard-", ".json")
+}
+
+/// Sorted, so that the order of a directory never matters.
+fn list(folder: &Path, prefix: &str, suffix: &str) -> Vec<PathBuf> {
+    let matches = |entry: &fs::DirEntry| {
+        entry.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(suffix))
+    };
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().filter(matches).map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Replaces a file whole, or not at all.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    stage(path, bytes)?.persist(path).map(drop).map_err(|error| Error::writing(path, &error.error))
+}
+
+fn stage(path: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Made by hand, so that it gets the permissions of an ordinary file.
+    let mut file = tempfile::Builder::new()
+        .prefix(".partial")
+        .make_in(folder, |path| File::create_new(path))
+        .map_err(|cause| Error::writing(path, &cause))?;
+    file.as_file_mut().write_all(bytes).map_err(|cause| Error::writing(path, &cause))?;
+    Ok(file)
+}

@@ -1,0 +1,30 @@
+//! From a scenario to paired results: scenario -> cells -> runs -> workers -> statistics -> results.
+//!
+//! [`Experiment::new`] reads and checks a [`Request`], and [`execute`] runs it.
+
+mod catalog;
+mod document;
+mod error;
+mod execute;
+mod experiment;
+mod files;
+mod folder;
+mod lineup;
+mod merge;
+pub mod models;
+mod params;
+mod results;
+mod run;
+mod scenario;
+mod statistics;
+mod window;
+
+pub use catalog::{Bundled, Catalog, PluginInfo, Runtime, ScriptLoader};
+pub use error::{Error, Result};
+pub use execute::{Options, Progress, Shard, execute, serve};
+pub use experiment::{Cell, Experiment, RunId};
+pub use folder::{Folder, write_atomically};
+pub use lineup::Entrant;
+pub use merge::merge;
+pub use results::{Charts, Interval, ResolvedCell, ResolvedPolicy, ResolvedScenario, Results, Run, Status, Summary};
+pub use scenario::Request;

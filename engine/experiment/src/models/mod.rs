@@ -1,0 +1,119 @@
+//! The seam between a scenario and the models. A new model is a module here and an arm in each `match`.
+
+pub mod fit;
+pub mod spot;
+
+use cirrosim_host::Instance;
+use cirrosim_kernel::Streams;
+use cirrosim_models::{Invalid, Metric, Outcome, Watch};
+use serde::{Deserialize, Serialize};
+
+use crate::document::Node;
+use crate::files::Files;
+use crate::run::EventLog;
+use crate::scenario::Spec;
+use crate::{ResolvedCell, Result};
+
+/// A model's metrics, the headline first, by the name in [`crate::ResolvedScenario::model`].
+pub fn metrics(model: &str) -> Option<&'static [Metric]> {
+    match model {
+        cirrosim_abi::spot::MODEL => Some(cirrosim_models::spot::METRICS),
+        _ => None,
+    }
+}
+
+/// Which of a run's episodes. It alone fixes the outside events.
+#[derive(Clone, Copy, Debug)]
+pub struct Episode {
+    pub streams: Streams,
+    pub replication: u32,
+    pub training: bool,
+}
+
+impl Episode {
+    pub fn scored(seed: u64, replication: u32) -> Episode {
+        Episode { streams: Streams::new(seed).index(replication.into()).named("scored"), replication, training: false }
+    }
+
+    pub fn training(seed: u64, replication: u32, index: u32) -> Episode {
+        Episode {
+            streams: Streams::new(seed).index(replication.into()).named("training").index(index.into()),
+            replication,
+            training: true,
+        }
+    }
+}
+
+/// A scenario's `model`, as written.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ModelSpec {
+    Spot(Box<spot::Spec>),
+}
+
+impl ModelSpec {
+    /// The model that a scenario names, without reading the rest of it, which only a cell may complete.
+    pub(crate) fn name_in(scenario: &Node) -> Option<&'static str> {
+        match scenario.child("model")?.name()? {
+            "Spot" => Some(cirrosim_abi::spot::MODEL),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            ModelSpec::Spot(_) => cirrosim_abi::spot::MODEL,
+        }
+    }
+}
+
+/// A cell's model, with its traces read.
+pub enum Model {
+    Spot(spot::Spot),
+}
+
+impl Model {
+    pub(crate) fn new(spec: &Spec, node: &Node, files: &mut Files) -> Result<Model> {
+        match &spec.model {
+            ModelSpec::Spot(model) => spot::Spot::new(model, spec, node, files).map(Model::Spot),
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Model::Spot(_) => cirrosim_abi::spot::MODEL,
+        }
+    }
+
+    /// Checks every episode that the cell can run. Returns about how many events its longest run takes.
+    pub(crate) fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> std::result::Result<f64, Invalid> {
+        match self {
+            Model::Spot(model) => model.check(cell, training_episodes),
+        }
+    }
+
+    pub(crate) fn uses_blocks(&self) -> bool {
+        match self {
+            Model::Spot(model) => model.uses_blocks(),
+        }
+    }
+
+    /// Why seeing the future gives no bound here, if it does not.
+    pub(crate) fn why_no_bound(&self) -> Option<&'static str> {
+        match self {
+            Model::Spot(model) => model.why_no_bound(),
+        }
+    }
+
+    /// Plays one episode. An error is the policy's failure.
+    pub(crate) fn play(
+        &self,
+        episode: Episode,
+        policy: &mut Instance,
+        watch: Watch,
+        log: Option<&mut EventLog>,
+    ) -> std::result::Result<Outcome, String> {
+        match self {
+            Model::Spot(model) => model.play(episode, policy, watch, log),
+        }
+    }
+}

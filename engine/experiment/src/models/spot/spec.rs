@@ -1,0 +1,210 @@
+//! `Spot(...)` as a scenario writes it, and the reading of its traces.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use cirrosim_kernel::{Distribution, Time};
+use cirrosim_models::Invalid;
+use cirrosim_models::spot::{
+    Auction, Availability, Billing, Chain, Checkpoint, Fit, JobStream, Prices, Record, Replay, Rules, World,
+};
+use cirrosim_traces::{Bound, DateOrder, Decimal, Options, Origin, Steps, TimeUnit};
+use serde::{Deserialize, Serialize};
+
+use super::Spot;
+use crate::document::Node;
+use crate::files::{FilePath, Files};
+use crate::models::fit;
+use crate::window::{Cut, Window};
+use crate::{Result, scenario};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Spec {
+    slot: Time,
+    on_demand_price: f64,
+    price: PriceSpec,
+    #[serde(default)]
+    availability: AvailabilitySpec,
+    #[serde(default)]
+    auction: Auction,
+    #[serde(default)]
+    billing: Billing,
+    #[serde(default)]
+    startup: Time,
+    #[serde(default)]
+    notice: Time,
+    #[serde(default)]
+    checkpoint: Checkpoint,
+    #[serde(default = "yes")]
+    guard: bool,
+    jobs: Vec<JobStream>,
+}
+
+fn yes() -> bool {
+    true
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+enum PriceSpec {
+    Constant(f64),
+    Replay(TraceSpec),
+    Markov { prices: Vec<f64>, transitions: Vec<Vec<f64>> },
+    Fitted(TraceSpec),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+enum AvailabilitySpec {
+    #[default]
+    Always,
+    Alternating {
+        up: Distribution<Time>,
+        down: Distribution<Time>,
+    },
+    Replay(Box<TraceSpec>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TraceSpec {
+    path: FilePath,
+    time_unit: Option<TimeUnit>,
+    #[serde(default)]
+    select: Vec<String>,
+    #[serde(default)]
+    columns: BTreeMap<String, String>,
+    date_order: Option<DateOrder>,
+    decimal: Option<Decimal>,
+    #[serde(default)]
+    zero_means_available: bool,
+    from: Option<Bound>,
+    to: Option<Bound>,
+    #[serde(default)]
+    blocks: bool,
+}
+
+/// A trace, as the cache keeps it.
+struct Loaded {
+    record: Arc<Record>,
+    end: Time,
+    origin: Option<Origin>,
+    warnings: Vec<String>,
+}
+
+type Reader = fn(&std::path::Path, &Options) -> std::result::Result<Steps, cirrosim_traces::Error>;
+
+impl TraceSpec {
+    fn options(&self) -> Options {
+        Options {
+            time_unit: self.time_unit,
+            select: self.select.clone(),
+            columns: self.columns.clone(),
+            date_order: self.date_order,
+            decimal: self.decimal,
+            zero_means_available: self.zero_means_available,
+        }
+    }
+
+    /// The trace from the start of its window, and the window's length.
+    fn read(&self, (kind, read): (&str, Reader), node: &Node, files: &mut Files) -> Result<(Replay, Time)> {
+        let options = self.options();
+        let loaded = files.load(&self.path, &(kind, &options), |_| {
+            let Steps { times, values, end, origin, account, .. } = read(&self.path.found, &options)?;
+            Ok(Loaded { record: Arc::new(Record { times, values }), end, origin, warnings: account.warnings() })
+        });
+        let loaded = loaded.map_err(|error| error.at(&node.nearest("path").place))?;
+        files.warn(&self.path, &loaded.warnings);
+        let window = Window::new(self.from.as_ref(), self.to.as_ref(), loaded.origin, loaded.end)
+            .map_err(|fault| node.locate(fault))?;
+        Ok((Replay { record: loaded.record.clone(), start: window.start }, window.length))
+    }
+
+    fn read_prices(&self, node: &Node, files: &mut Files) -> Result<(Replay, Time)> {
+        if self.zero_means_available {
+            return Err(node
+                .nearest("zero_means_available")
+                .error("this applies only to availability")
+                .help("remove it"));
+        }
+        self.read(("prices", cirrosim_traces::read_prices), node, files)
+    }
+
+    fn fit(&self, slot: Time, node: &Node, files: &mut Files) -> Result<Arc<Chain>> {
+        if self.blocks {
+            return Err(node
+                .nearest("blocks")
+                .error("a fitted chain has no blocks")
+                .help("remove it: each replication draws new prices from the chain"));
+        }
+        if !*files.load(&self.path, &"is a fit", |_| Ok(fit::is_saved(&self.path.found)))? {
+            let (replay, length) = self.read_prices(node, files)?;
+            let chain =
+                |_: &mut Files| Chain::fitted(&Fit::new(&replay, length, slot)).map_err(|fault| node.locate(fault));
+            return files.load(&self.path, &(self, slot), chain);
+        }
+        if self.from.is_some() || self.to.is_some() || self.options() != Options::default() {
+            return Err(node
+                .error("a saved fit takes only a `path`")
+                .help("give the other settings to `cirrosim trace --fit`, or name the trace itself here"));
+        }
+        let saved = files.load(&self.path, &(), |_| fit::read(&self.path.found))?;
+        if saved.0 != slot {
+            let error = node
+                .nearest("path")
+                .error(format!("this chain was fitted to slots of {}, and the scenario's are {slot}", saved.0));
+            return Err(error.help(format!("fit it again with `--slot \"{slot}\"`, or name the trace itself here")));
+        }
+        Ok(saved.1.clone())
+    }
+}
+
+impl Spot {
+    pub(crate) fn new(spec: &Spec, scenario: &scenario::Spec, node: &Node, files: &mut Files) -> Result<Spot> {
+        let &Spec { slot, on_demand_price, auction, billing, startup, notice, checkpoint, guard, .. } = spec;
+        let rules = Rules { slot, on_demand_price, auction, billing, startup, notice, checkpoint, guard };
+        rules.check().map_err(|fault| node.locate(fault))?;
+
+        // The length of each replayed trace, and whether it asks for blocks.
+        let mut replayed = Vec::new();
+        let place = node.nearest("price");
+        let prices = match &spec.price {
+            PriceSpec::Constant(price) => Prices::constant(*price).map_err(|fault| place.locate(fault))?,
+            PriceSpec::Markov { prices, transitions } => {
+                Prices::Markov(Arc::new(Chain::new(prices, transitions).map_err(|fault| place.locate(fault))?))
+            }
+            PriceSpec::Fitted(trace) => Prices::Markov(trace.fit(slot, place, files)?),
+            PriceSpec::Replay(trace) => {
+                let (replay, length) = trace.read_prices(place, files)?;
+                replayed.push((length, trace.blocks));
+                Prices::Replay(replay)
+            }
+        };
+        let availability = match &spec.availability {
+            AvailabilitySpec::Always => Availability::Always,
+            &AvailabilitySpec::Alternating { up, down } => Availability::Alternating { up, down },
+            AvailabilitySpec::Replay(trace) => {
+                let (replay, length) = trace.read(
+                    ("availability", cirrosim_traces::read_availability),
+                    node.nearest("availability"),
+                    files,
+                )?;
+                replayed.push((length, trace.blocks));
+                Availability::Replay(replay)
+            }
+        };
+        let in_step = replayed.windows(2).all(|pair| pair[0].1 == pair[1].1);
+        Invalid::unless(
+            in_step,
+            "availability.blocks",
+            "only one of the two traces is cut into blocks",
+            "set `blocks: true` on both, so that they stay in step",
+        )
+        .map_err(|fault| node.locate(fault))?;
+        let cut = replayed.iter().min().map(|&(length, blocks)| {
+            Cut::new(length, slot, &scenario.training, blocks.then_some(scenario.replications))
+        });
+        Ok(Spot { world: World { rules, prices, availability, jobs: spec.jobs.clone(), end: None }, cut })
+    }
+}

@@ -1,0 +1,115 @@
+//! One run, in this process: create the policy, train it if it asks, score it.
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use cirrosim_host::{Instance, Plugin, Setup};
+use cirrosim_kernel::Streams;
+use cirrosim_models::Watch;
+use serde::Serialize;
+
+use crate::models::Episode;
+use crate::{Cell, Charts, Run, RunId, Status};
+
+/// Writes a run's events as JSON Lines, each with the run that it belongs to.
+pub(crate) struct EventLog {
+    file: BufWriter<std::fs::File>,
+    cell: usize,
+    policy: String,
+    replication: u32,
+}
+
+impl EventLog {
+    /// It flushes each time, so that after a crash the file ends at the decision that crashed.
+    pub(crate) fn write<T: Serialize>(&mut self, events: impl Iterator<Item = T>) -> Result<(), String> {
+        #[derive(Serialize)]
+        struct Line<'a, T> {
+            cell: usize,
+            policy: &'a str,
+            replication: u32,
+            #[serde(flatten)]
+            event: T,
+        }
+        let write = || {
+            for event in events {
+                serde_json::to_writer(
+                    &mut self.file,
+                    &Line { cell: self.cell, policy: &self.policy, replication: self.replication, event },
+                )?;
+                self.file.write_all(b"\n")?;
+            }
+            self.file.flush()
+        };
+        write().map_err(|cause| format!("cannot write its events: {cause}"))
+    }
+}
+
+impl Cell {
+    /// A run's record without an outcome.
+    pub(crate) fn failed(&self, id: RunId, status: Status, error: String) -> Run {
+        self.relabel(id, Run { status, error: Some(error), ..Run::default() })
+    }
+
+    /// Gives a run its place in this cell. A saved one may have stood elsewhere.
+    pub(crate) fn relabel(&self, id: RunId, run: Run) -> Run {
+        let (settings, policy) = (self.resolved.settings.clone(), self.entrants[id.policy].resolved.label.clone());
+        Run { cell: id.cell, settings, policy, replication: id.replication, ..run }
+    }
+
+    /// `plugin` is the one that holds the run's policy.
+    pub(crate) fn run(&self, id: RunId, plugin: &Plugin, events: Option<&Path>) -> Run {
+        self.try_run(id, plugin, events)
+            .map_or_else(|error| self.failed(id, Status::Failed, error), |run| self.relabel(id, run))
+    }
+
+    fn try_run(&self, id: RunId, plugin: &Plugin, events: Option<&Path>) -> Result<Run, String> {
+        let entrant = &self.entrants[id.policy];
+        let label = entrant.resolved.label.clone();
+        let policy = plugin
+            .policies
+            .iter()
+            .find(|policy| policy.info.name == entrant.resolved.policy && policy.info.model == self.model.name());
+        let policy = policy.ok_or("its plugin does not list the same policies each time that it is loaded")?;
+        let file = events
+            .map(std::fs::File::create)
+            .transpose()
+            .map_err(|cause| format!("cannot write its events: {cause}"))?;
+        let mut log = file.map(|file| EventLog {
+            file: BufWriter::new(file),
+            cell: id.cell,
+            policy: label.clone(),
+            replication: id.replication,
+        });
+
+        let (seed, training_episodes) = (self.resolved.seed, self.training_episodes);
+        let stream = Streams::new(seed).index(id.replication.into()).named("policy").stream();
+        let mut instance =
+            Instance::new(policy, Setup { label, params: entrant.params.clone(), stream, training_episodes })?;
+        let wants_training = instance.wants_training();
+        for index in 0..if wants_training { training_episodes } else { 0 } {
+            self.model.play(Episode::training(seed, id.replication, index), &mut instance, Watch::default(), None)?;
+        }
+        let watch = Watch { charts: id.is_charted(), events: log.is_some() };
+        let outcome = self.model.play(Episode::scored(seed, id.replication), &mut instance, watch, log.as_mut())?;
+        let output = instance.finish()?;
+
+        let mut warnings = [outcome.warnings, output.warnings].concat();
+        if wants_training && training_episodes == 0 && !warnings.iter().any(|warning| warning.contains("training")) {
+            warnings.push("it is a learner and had no training; add `training: (episodes: 1)` to the scenario".into());
+        }
+        let disclaimer =
+            output.disclaimer.or(self.model.why_no_bound().map(String::from)).filter(|_| entrant.sees_future);
+        warnings.extend(disclaimer.iter().map(|reason| format!("its result is not a bound: {reason}")));
+        let series =
+            outcome.series.into_iter().chain(output.series).filter(|series| !series.points.is_empty()).collect();
+        Ok(Run {
+            input: Some(format!("{:016x}", outcome.input)),
+            fingerprint: Some(format!("{:016x}", outcome.fingerprint)),
+            metrics: outcome.metrics.into_iter().map(|(name, value)| (name.into(), value.into())).collect(),
+            bound: entrant.sees_future.then_some(disclaimer.is_none()),
+            warnings,
+            charts: watch.charts.then_some(Charts { series, timelines: outcome.timelines }),
+            ..Run::default()
+        })
+    }
+}
