@@ -1,0 +1,36 @@
+//! Writing to the terminal. A closed stream never causes a panic.
+
+use std::io::{self, IsTerminal, Write};
+
+use cirrosim_experiment::{Error, Result};
+use cirrosim_host::printable;
+
+/// Writes results. A reader that has seen enough, such as `head`, is no failure.
+pub(crate) fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::writing("to standard output".as_ref(), &cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn error(error: &Error) {
+    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let _ = io::stderr().write_all(format!("{}\n", error.render(colour)).as_bytes());
+}
+
+pub(crate) fn warn(message: &str) {
+    note(&format!("warning: {message}"));
+}
+
+pub(crate) fn note(message: &str) {
+    let _ = io::stderr().write_all(format!("{}\n", printable(message)).as_bytes());
+}
+
+/// A word as a shell would need it.
+pub(crate) fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "=,./_-:".contains(c));
+    if is_plain { word.into() } else { shlex::try_quote(word).map_or(word.into(), String::from) }
+}

@@ -1,0 +1,88 @@
+//! `cirrosim report`, and the showing and saving of results that `run` shares.
+
+use std::path::PathBuf;
+
+use cirrosim_experiment::{Error, Experiment, Folder, Result, Results, Run, Status, merge};
+use cirrosim_report::counted;
+
+use crate::{Exit, console};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Folders that `cirrosim run --out` wrote: one, or those of all the shards
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Take differences from this policy
+    #[arg(long, value_name = "LABEL")]
+    baseline: Option<String>,
+    /// Write the results and the report here [default: the first DIR]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the results as JSON, in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit> {
+    let merged = merge(&arguments.folders)?;
+    let mut results = merged.clone();
+    if let Some(label) = &arguments.baseline {
+        results.set_baseline(label)?;
+    }
+    let first = &arguments.folders[0];
+    let out = arguments.out.as_deref().unwrap_or(if first.is_dir() {
+        first
+    } else {
+        first.parent().filter(|parent| parent.is_dir()).unwrap_or(".".as_ref())
+    });
+    results
+        .runs
+        .iter()
+        .filter(|run| run.status != Status::Ok)
+        .take(MOST_FAILURES_SHOWN)
+        .for_each(|run| console::error(&failure(run)));
+    let shown = show(&results, arguments.json);
+    // Another baseline is a view: the stored results keep the bytes that a run gives.
+    save(&Folder::open(out)?, &merged, &results, None)?;
+    shown
+}
+
+pub(crate) const MOST_FAILURES_SHOWN: usize = 10;
+
+pub(crate) fn failure(run: &Run) -> Error {
+    let error = run.error.as_deref().unwrap_or_default();
+    Error::failure(format!("`{}` failed in cell {}, replication {}: {error}", run.policy, run.cell, run.replication))
+}
+
+/// Prints results, and the doubts about them.
+pub(crate) fn show(results: &Results, json: bool) -> Result<Exit> {
+    if json {
+        console::print(&results.to_json())?;
+    } else if results.shard.is_none() {
+        console::print(&cirrosim_report::table(results))?;
+    }
+    if results.shard.is_none() {
+        cirrosim_report::advice(results).iter().for_each(|doubt| console::warn(doubt));
+    }
+    let failed = results.runs.iter().filter(|run| run.status != Status::Ok).count();
+    if failed > 0 {
+        console::note(&format!("{failed} of {} failed", counted(results.runs.len(), "run")));
+    }
+    Ok(if failed == 0 { Exit::Done } else { Exit::Failed })
+}
+
+/// Saves `stored` as the folder's results, and makes the report from `shown`.
+pub(crate) fn save(folder: &Folder, stored: &Results, shown: &Results, experiment: Option<&Experiment>) -> Result<()> {
+    if let Some(earlier) = folder.save(stored, experiment)? {
+        console::note(&format!("The different results that were there are now in {}", earlier.display()));
+    }
+    let path = folder.path().display();
+    console::note(&match shown.shard {
+        Some(shard) => format!(
+            "Saved shard {}/{} in {path}; when all are done, merge them with `cirrosim report`",
+            shard.index, shard.count
+        ),
+        None => format!("Saved in {path}"),
+    });
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! The arguments that name a scenario and change it.
+
+use std::path::PathBuf;
+
+use cirrosim_experiment::{Catalog, Experiment, Request, Result};
+
+use crate::console::{self, quoted};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A RON file
+    scenario: PathBuf,
+    /// Add a bundled policy, or a plugin's policies
+    #[arg(long, value_name = "NAME|PATH")]
+    policy: Vec<String>,
+    /// Change a value, as in model.jobs.0.deadline=9h. What is not RON is a string
+    #[arg(long, value_name = "PATH=VALUE")]
+    set: Vec<String>,
+    /// Use this seed
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run this many replications
+    #[arg(long, value_name = "N")]
+    replications: Option<u64>,
+}
+
+impl Arguments {
+    /// Reads and checks the scenario, and prints what the user should know about its files.
+    pub(crate) fn open(&self, catalog: Catalog) -> Result<Experiment> {
+        let mut request = Request::from_file(&self.scenario)?;
+        request.policies.clone_from(&self.policy);
+        request.sets.extend(self.set.iter().map(|set| ("--set".into(), set.clone())));
+        request.sets.extend(self.numbers().map(|(name, number)| (format!("--{name}"), format!("{name}={number}"))));
+        let experiment = Experiment::new(request, catalog)?;
+        experiment.warnings.iter().for_each(|warning| console::warn(warning));
+        Ok(experiment)
+    }
+
+    /// The same arguments, to be pasted into a shell.
+    pub(crate) fn repeated(&self) -> String {
+        let mut words = vec![quoted(&self.scenario.to_string_lossy())];
+        words.extend(self.policy.iter().map(|policy| format!("--policy {}", quoted(policy))));
+        words.extend(self.set.iter().map(|set| format!("--set {}", quoted(set))));
+        words.extend(self.numbers().map(|(name, number)| format!("--{name} {number}")));
+        words.join(" ")
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = (&str, u64)> {
+        [("seed", self.seed), ("replications", self.replications)]
+            .into_iter()
+            .filter_map(|(name, number)| Some((name, number?)))
+    }
+}
+
+/// A rough length of time.
+pub(crate) fn roughly(seconds: f64) -> String {
+    let units = [("year", 31_557_600.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
+    let (unit, length) = units.into_iter().find(|&(_, length)| seconds >= 2.0 * length).unwrap_or(("second", 1.0));
+    cirrosim_report::counted((seconds / length).round().max(1.0) as usize, unit)
+}
+
+/// The warning for a scenario that will take long, if it will.
+pub(crate) fn slowness(seconds: f64) -> Option<String> {
+    (seconds > 1800.0).then(|| {
+        format!(
+            "this may take about {} of processor time; a longer `slot`, or fewer jobs, tasks or runs, takes less",
+            roughly(seconds)
+        )
+    })
+}

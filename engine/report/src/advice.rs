@@ -1,0 +1,89 @@
+//! When a comparison cannot be trusted, and what fixes it.
+
+use std::collections::HashMap;
+
+use cirrosim_experiment::{Interval, Results};
+
+use crate::ranking::{Place, spans_zero, standings};
+use crate::words::counted;
+
+const MOST_LINES: usize = 20;
+
+/// One line for each doubt, with the cells that it concerns. The text is raw: escape it for where it is shown.
+pub fn advice(results: &Results) -> Vec<String> {
+    let (mut doubts, mut places) = (Vec::<(String, Vec<usize>)>::new(), HashMap::new());
+    let cells: Vec<usize> = results.runs.chunk_by(|a, b| a.cell == b.cell).map(|runs| runs[0].cell).collect();
+    for &cell in &cells {
+        for doubt in doubts_in(results, cell) {
+            let place = *places.entry(doubt.clone()).or_insert(doubts.len());
+            if place == doubts.len() {
+                doubts.push((doubt, Vec::new()));
+            }
+            if doubts[place].1.last() != Some(&cell) {
+                doubts[place].1.push(cell);
+            }
+        }
+    }
+    let line = |(doubt, within): &(String, Vec<usize>)| match within.len() {
+        all if all == cells.len() => doubt.clone(),
+        1 => format!("in cell {}, {doubt}", within[0]),
+        2..=6 => format!("in cells {}, {doubt}", within.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")),
+        many => format!("in {}, {doubt}", counted(many, "cell")),
+    };
+    let more =
+        (doubts.len() > MOST_LINES).then(|| format!("{} left out", counted(doubts.len() - MOST_LINES, "more warning")));
+    doubts.iter().take(MOST_LINES).map(line).chain(more).collect()
+}
+
+fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
+    let (standings, resolved, mut doubts) = (standings(results, cell), &results.scenario.cells[cell], Vec::new());
+    let ranked: Vec<_> = standings.iter().filter(|standing| matches!(standing.place, Place::Ranked(_))).collect();
+    let replays = resolved.model.to_string().contains("\"blocks\":false") && !resolved.traces.is_empty();
+    let replays = replays && ["\"Replay\":", "\"Trace\":"].iter().any(|kind| resolved.model.to_string().contains(kind));
+    let blocks = "add `blocks: true` to the trace, so that each replication gets a part of its own";
+    let alike = ranked
+        .first()
+        .is_some_and(|first| first.runs.len() > 1 && first.runs.iter().all(|run| run.input == first.runs[0].input));
+    if resolved.replications == 1 {
+        let also = if replays { format!(", and {blocks}") } else { String::new() };
+        doubts.push(format!(
+            "one replication gives no interval, so a difference may be chance; add `--replications 10`{also}"
+        ));
+    } else if alike && replays {
+        doubts.push(format!(
+            "the replications are all alike because a trace is replayed, so the intervals are too narrow; {blocks}"
+        ));
+    } else if alike {
+        doubts.push("the replications are all alike because no outside event is random, so the intervals say nothing of other markets or loads; use a distribution, or a trace with `blocks: true`".into());
+    }
+
+    let unclear = |a: &str, b: &str| {
+        format!(
+            "the interval of the difference between `{a}` and `{b}` spans zero, so their order may be chance; raise `--replications`"
+        )
+    };
+    if let [first, second, ..] = ranked[..]
+        && ![first.label, second.label].contains(&results.baseline.as_str())
+        && spans_zero(&Interval::paired(first.runs, second.runs, results.metrics()[0].name))
+    {
+        doubts.push(unclear(first.label.min(second.label), first.label.max(second.label)));
+    }
+    for standing in &ranked {
+        if standing.difference.as_ref().is_some_and(spans_zero) {
+            doubts.push(unclear(standing.label, &results.baseline));
+        }
+        if standing.place == Place::Ranked(1) && standing.runs.iter().any(|run| run.metric("missed") > Some(0.0)) {
+            doubts.push(format!("`{}` ranks first but missed deadlines, which its cost does not show; set `guard: true` to compare like with like", standing.label));
+        }
+    }
+    for standing in &standings {
+        doubts.extend(
+            standing
+                .runs
+                .iter()
+                .flat_map(|run| &run.warnings)
+                .map(|warning| format!("`{}`: {warning}", standing.label)),
+        );
+    }
+    doubts
+}

@@ -1,0 +1,64 @@
+//! Who is ahead in a cell, by the headline metric.
+
+use cirrosim_experiment::{Interval, Results, Run, Status};
+use cirrosim_models::Better;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    /// Counted from 1. Equal means share a rank.
+    Ranked(usize),
+    /// It sees the future, and no policy can beat it.
+    Bound,
+    /// It sees the future, and is not exact here.
+    Foresight,
+    /// At least one of its runs failed. The rest may be the easy ones, so their mean cannot be ranked.
+    Failed,
+}
+
+pub(crate) struct Standing<'a> {
+    pub(crate) label: &'a str,
+    pub(crate) place: Place,
+    pub(crate) runs: &'a [Run],
+    /// Of the headline metric.
+    pub(crate) value: Interval,
+    /// From the baseline.
+    pub(crate) difference: Option<Interval>,
+}
+
+/// The policies that ran in a cell: the ranked ones first, the best of them first.
+pub(crate) fn standings(results: &Results, cell: usize) -> Vec<Standing<'_>> {
+    let headline = results.metrics()[0];
+    let mut standings = Vec::new();
+    for label in &results.scenario.policies {
+        let (runs, summary) = (results.runs_of(cell, label), results.summary_of(cell, label, headline.name));
+        let value = summary.map_or(Interval { n: 0, mean: None, low: None, high: None }, |summary| summary.value);
+        let place = match runs.first() {
+            None => continue,
+            Some(_) if value.mean.is_none() || runs.iter().any(|run| run.status != Status::Ok) => Place::Failed,
+            Some(run) if run.bound.is_none() => Place::Ranked(0),
+            Some(_) if runs.iter().all(|run| run.bound == Some(true)) => Place::Bound,
+            Some(_) => Place::Foresight,
+        };
+        standings.push(Standing {
+            label,
+            place,
+            runs,
+            value,
+            difference: summary.and_then(|summary| summary.difference),
+        });
+    }
+    let badness = |standing: &Standing| {
+        standing.value.mean.unwrap_or(0.0) * if headline.better == Better::Higher { -1.0 } else { 1.0 }
+    };
+    standings.sort_by(|a, b| a.place.cmp(&b.place).then(badness(a).total_cmp(&badness(b))));
+    for index in 0..standings.partition_point(|standing| standing.place == Place::Ranked(0)) {
+        let is_tied = index > 0 && standings[index - 1].value.mean == standings[index].value.mean;
+        standings[index].place = if is_tied { standings[index - 1].place } else { Place::Ranked(index + 1) };
+    }
+    standings
+}
+
+/// Whether a paired difference could have either sign.
+pub(crate) fn spans_zero(difference: &Interval) -> bool {
+    difference.low.zip(difference.high).is_some_and(|(low, high)| low < high && low <= 0.0 && 0.0 <= high)
+}

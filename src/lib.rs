@@ -1,0 +1,17 @@
+//! cirrosim compares cloud policies on identical events. Its interface is the `cirrosim` command; to write a policy
+//! in Rust, use `cirrosim-sdk`.
+//!
+//! This library only joins the engine to the bundled policies, for the command and for the Python package.
+
+use std::ffi::OsString;
+
+use cirrosim_experiment::{Bundled, Runtime};
+
+/// `command` is the program, with any arguments, that starts the command line anew.
+#[doc(hidden)]
+pub fn runtime(mut command: Vec<OsString>) -> Runtime {
+    command.push(cirrosim_cli::WORKER.into());
+    let library = option_env!("CIRROSIM_LIBRARY").zip(option_env!("CIRROSIM_LIBRARY_SHA256"));
+    let bundled = Bundled { library, linked: cirrosim_policies::table(), build: env!("CIRROSIM_BUILD") };
+    Runtime { bundled, worker: command, scripts: None }
+}
