@@ -7,6 +7,7 @@ use cirrosim_experiment::{Catalog, Experiment, Request, Result};
 use crate::console::{self, quoted};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub(crate) struct Arguments {
     /// A RON file
     scenario: PathBuf,
