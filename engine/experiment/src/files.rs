@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
 
-use crate::document::PATH_TOKEN;
+use crate::document::{ONE_OR_MANY_TOKEN, PATH_TOKEN};
 use crate::{Error, Result};
 
 /// A file that exists. Results show it as written, and never with this machine's folders.
@@ -52,6 +52,35 @@ impl<'de> Deserialize<'de> for FilePath {
             }
         }
         deserializer.deserialize_newtype_struct(PATH_TOKEN, Visitor)
+    }
+}
+
+/// One file, or a list of the parts of one.
+#[derive(Clone, Debug)]
+pub(crate) struct FileParts(pub(crate) Vec<FilePath>);
+
+impl Serialize for FileParts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        match &self.0[..] {
+            [only] => only.serialize(serializer),
+            parts => parts.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for FileParts {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<FileParts, D::Error> {
+        struct Visitor;
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = FileParts;
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a path in double quotes, or a list of them")
+            }
+            fn visit_seq<A: de::SeqAccess<'de>>(self, parts: A) -> std::result::Result<FileParts, A::Error> {
+                Deserialize::deserialize(de::value::SeqAccessDeserializer::new(parts)).map(FileParts)
+            }
+        }
+        deserializer.deserialize_newtype_struct(ONE_OR_MANY_TOKEN, Visitor)
     }
 }
 

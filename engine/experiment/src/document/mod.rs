@@ -17,7 +17,7 @@ use crate::error::Place;
 
 pub(crate) use edit::is_within;
 pub(crate) use parse::read_text;
-pub(crate) use read::PATH_TOKEN;
+pub(crate) use read::{ONE_OR_MANY_TOKEN, PATH_TOKEN};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// A newtype of this name is given a path as it was written, and as it was found.
 pub(crate) const PATH_TOKEN: &str = "$path";
+/// A newtype of this name is given a list, which may be written as its only item.
+pub(crate) const ONE_OR_MANY_TOKEN: &str = "$one or many";
 
 impl Node {
     pub(crate) fn read<'de, T: Deserialize<'de>>(&'de self) -> Result<T> {
@@ -119,6 +121,10 @@ impl<'de> Deserializer<'de> for &'de Node {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
+        if name == ONE_OR_MANY_TOKEN {
+            let items = if let Kind::List(items) = &self.kind { items } else { std::slice::from_ref(self) };
+            return visitor.visit_seq(Items(items.iter()));
+        }
         if name != PATH_TOKEN {
             return visitor.visit_newtype_struct(self);
         }

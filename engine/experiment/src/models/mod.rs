@@ -1,5 +1,6 @@
 //! The seam between a scenario and the models. A new model is a module here and an arm in each `match`.
 
+pub mod cluster;
 pub mod fit;
 pub mod spot;
 
@@ -18,6 +19,7 @@ use crate::{ResolvedCell, Result};
 pub fn metrics(model: &str) -> Option<&'static [Metric]> {
     match model {
         cirrosim_abi::spot::MODEL => Some(cirrosim_models::spot::METRICS),
+        cirrosim_abi::cluster::MODEL => Some(cirrosim_models::cluster::METRICS),
         _ => None,
     }
 }
@@ -48,6 +50,7 @@ impl Episode {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ModelSpec {
     Spot(Box<spot::Spec>),
+    Cluster(Box<cluster::Spec>),
 }
 
 impl ModelSpec {
@@ -55,6 +58,7 @@ impl ModelSpec {
     pub(crate) fn name_in(scenario: &Node) -> Option<&'static str> {
         match scenario.child("model")?.name()? {
             "Spot" => Some(cirrosim_abi::spot::MODEL),
+            "Cluster" => Some(cirrosim_abi::cluster::MODEL),
             _ => None,
         }
     }
@@ -62,6 +66,7 @@ impl ModelSpec {
     pub(crate) fn name(&self) -> &'static str {
         match self {
             ModelSpec::Spot(_) => cirrosim_abi::spot::MODEL,
+            ModelSpec::Cluster(_) => cirrosim_abi::cluster::MODEL,
         }
     }
 }
@@ -69,18 +74,21 @@ impl ModelSpec {
 /// A cell's model, with its traces read.
 pub enum Model {
     Spot(spot::Spot),
+    Cluster(cluster::Cluster),
 }
 
 impl Model {
     pub(crate) fn new(spec: &Spec, node: &Node, files: &mut Files) -> Result<Model> {
         match &spec.model {
             ModelSpec::Spot(model) => spot::Spot::new(model, spec, node, files).map(Model::Spot),
+            ModelSpec::Cluster(model) => cluster::Cluster::new(model, spec, node, files).map(Model::Cluster),
         }
     }
 
     pub fn name(&self) -> &'static str {
         match self {
             Model::Spot(_) => cirrosim_abi::spot::MODEL,
+            Model::Cluster(_) => cirrosim_abi::cluster::MODEL,
         }
     }
 
@@ -88,12 +96,14 @@ impl Model {
     pub(crate) fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> std::result::Result<f64, Invalid> {
         match self {
             Model::Spot(model) => model.check(cell, training_episodes),
+            Model::Cluster(model) => model.check(cell, training_episodes),
         }
     }
 
     pub(crate) fn uses_blocks(&self) -> bool {
         match self {
             Model::Spot(model) => model.uses_blocks(),
+            Model::Cluster(model) => model.uses_blocks(),
         }
     }
 
@@ -101,6 +111,7 @@ impl Model {
     pub(crate) fn why_no_bound(&self) -> Option<&'static str> {
         match self {
             Model::Spot(model) => model.why_no_bound(),
+            Model::Cluster(_) => None,
         }
     }
 
@@ -114,6 +125,7 @@ impl Model {
     ) -> std::result::Result<Outcome, String> {
         match self {
             Model::Spot(model) => model.play(episode, policy, watch, log),
+            Model::Cluster(model) => model.play(episode, policy, watch, log),
         }
     }
 }

@@ -1,20 +1,23 @@
 //! Where tasks come from. No policy can shift them.
 
+use std::fmt;
 use std::sync::Arc;
 
 use cirrosim_abi::cluster::Task;
 use cirrosim_kernel::{Choice, Digest, Distribution, Stream, Streams, Time};
+use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::Invalid;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Tasks {
     Poisson(Poisson),
     Replay(Replay),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Poisson {
     /// Per second, before the profile's factor.
     pub rate: f64,
@@ -26,7 +29,7 @@ pub struct Poisson {
 }
 
 /// Factors on the arrival rate, each for one step, and then again from the first.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Profile {
     pub step: Time,
@@ -58,7 +61,23 @@ pub struct Replay {
     pub mean_size: Option<f64>,
 }
 
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Replay").field("count", &self.count).finish_non_exhaustive()
+    }
+}
+
 impl Tasks {
+    /// No task ever arrives.
+    pub fn none() -> Tasks {
+        Tasks::Replay(Replay {
+            open: Arc::new(|| Box::new(std::iter::empty())),
+            count: 0,
+            deadline: None,
+            mean_size: None,
+        })
+    }
+
     pub(super) fn mean_size(&self) -> Option<f64> {
         match self {
             Tasks::Poisson(poisson) => Some(poisson.size.mean()).filter(|mean| mean.is_finite()),

@@ -16,7 +16,7 @@ const MOST_WATTS: f64 = 1e6;
 const MOST_TASKS_IN_A_SLOT: f64 = 5e7;
 
 /// All that an episode depends on but its random streams.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct World {
     /// Without one, each task is decided as it arrives.
     pub slot: Option<Time>,

@@ -1,0 +1,81 @@
+//! The cluster model in an experiment: its world for each episode, and the loop between it and a policy.
+
+mod replay;
+mod spec;
+
+use cirrosim_host::Instance;
+use cirrosim_host::cluster::Scheduler;
+use cirrosim_kernel::Time;
+use cirrosim_models::cluster::{Simulation, Step, World};
+use cirrosim_models::{Invalid, Outcome, Watch};
+
+use super::Episode;
+use crate::ResolvedCell;
+use crate::run::EventLog;
+use replay::Replays;
+
+pub(crate) use spec::Spec;
+
+pub struct Cluster {
+    /// Without what the traces supply.
+    world: World,
+    replays: Option<Replays>,
+}
+
+impl Cluster {
+    pub fn world(&self, episode: Episode) -> World {
+        let mut world = self.world.clone();
+        if episode.training {
+            // It only bears on the metrics, and a trace's training part may be shorter than it.
+            world.warmup = Time::ZERO;
+        }
+        self.replays.iter().for_each(|replays| replays.fill_in(&mut world, episode));
+        world
+    }
+
+    pub(super) fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> Result<f64, Invalid> {
+        let [scored, training] =
+            [Episode::scored(cell.seed, 0), Episode::training(cell.seed, 0, 0)].map(|episode| self.world(episode));
+        scored.check()?;
+        if training_episodes > 0 {
+            training.check()?;
+        }
+        // Empty slots cost nothing, except to a learner that hears the reward of each.
+        let slots = training.slot.map_or(0, |slot| training.horizon / slot) as f64;
+        Ok(scored.events() + (training.events() + slots) * f64::from(training_episodes))
+    }
+
+    pub(super) fn uses_blocks(&self) -> bool {
+        self.replays.as_ref().is_some_and(Replays::uses_blocks)
+    }
+
+    pub(super) fn play(
+        &self,
+        episode: Episode,
+        policy: &mut Instance,
+        watch: Watch,
+        mut log: Option<&mut EventLog>,
+    ) -> Result<Outcome, String> {
+        let mut simulation =
+            Simulation::new(&self.world(episode), episode.streams, watch).map_err(|fault| fault.message)?;
+        let mut scheduler = Scheduler::begin(policy, episode.training, &simulation.cluster())?;
+        loop {
+            let step = simulation.step();
+            if let Some(log) = &mut log {
+                log.write(simulation.events())?;
+            }
+            match step {
+                Step::Decide => {
+                    let decision = scheduler.decide(&simulation.cluster(), &simulation.batch())?;
+                    simulation.decide(&decision)?;
+                }
+                Step::Review => {
+                    let reward = simulation.take_reward();
+                    let next = scheduler.review(&simulation.cluster(), reward)?;
+                    simulation.review_at(Time(next))?;
+                }
+                Step::Finished => return scheduler.end(simulation.take_reward()).and_then(|()| simulation.finish()),
+            }
+        }
+    }
+}

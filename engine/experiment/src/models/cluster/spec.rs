@@ -1,0 +1,207 @@
+//! `Cluster(...)` as a scenario writes it, and the reading of its traces.
+
+use std::collections::BTreeMap;
+
+use cirrosim_kernel::{Distribution, Time};
+use cirrosim_models::Invalid;
+use cirrosim_models::cluster::{Failures, MOST_TASK_TYPES, OnFailure, Poisson, Reward, ServerGroup, Tasks, World};
+use cirrosim_traces::{Bound, DateOrder, Decimal, Options, TaskTrace, TimeUnit};
+use serde::{Deserialize, Serialize};
+
+use super::Cluster;
+use super::replay::{FailureReplay, Replays, TaskReplay};
+use crate::document::Node;
+use crate::files::{FileParts, FilePath, Files};
+use crate::window::Window;
+use crate::{Result, scenario};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Spec {
+    slot: Option<Time>,
+    horizon: Option<Time>,
+    #[serde(default)]
+    warmup: Time,
+    task_types: Option<u32>,
+    servers: Vec<ServerGroup>,
+    tasks: TaskSpec,
+    #[serde(default)]
+    failures: FailureSpec,
+    #[serde(default)]
+    on_failure: OnFailure,
+    #[serde(default)]
+    reward: Reward,
+}
+
+#[derive(Serialize, Deserialize)]
+enum TaskSpec {
+    Poisson(Poisson),
+    Trace(TaskTraceSpec),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+enum FailureSpec {
+    #[default]
+    Never,
+    Renewal {
+        up: Distribution<Time>,
+        down: Distribution<Time>,
+    },
+    Trace(FailureTraceSpec),
+}
+
+/// Declares a trace with the fields that all have. `flatten` would do it, but spoils the errors for unknown fields.
+macro_rules! trace_spec {
+    ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
+        #[derive(Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct $name {
+            $($(#[$meta])* $field: $type,)*
+            time_unit: Option<TimeUnit>,
+            #[serde(default)]
+            select: Vec<String>,
+            #[serde(default)]
+            columns: BTreeMap<String, String>,
+            date_order: Option<DateOrder>,
+            decimal: Option<Decimal>,
+            from: Option<Bound>,
+            to: Option<Bound>,
+            #[serde(default)]
+            blocks: bool,
+        }
+
+        impl $name {
+            fn options(&self) -> Options {
+                let &$name { time_unit, date_order, decimal, .. } = self;
+                let (select, columns) = (self.select.clone(), self.columns.clone());
+                Options { time_unit, select, columns, date_order, decimal, ..Options::default() }
+            }
+        }
+    };
+}
+
+trace_spec!(TaskTraceSpec {
+    path: FileParts,
+    #[serde(default = "unscaled")]
+    size_scale: f64,
+    #[serde(default = "unscaled")]
+    time_scale: f64,
+    deadline: Option<Distribution<Time>>,
+});
+
+trace_spec!(FailureTraceSpec { path: FilePath });
+
+fn unscaled() -> f64 {
+    1.0
+}
+
+impl TaskTraceSpec {
+    fn read(&self, node: &Node, files: &mut Files) -> Result<TaskReplay> {
+        let &TaskTraceSpec { size_scale, time_scale, deadline, blocks, .. } = self;
+        for (field, scale) in [("size_scale", size_scale), ("time_scale", time_scale)] {
+            let help = "it is a factor from 1e-12 to 1e12";
+            Invalid::unless((1e-12..=1e12).contains(&scale), field, "this scale is out of range", help)
+                .map_err(|fault| node.locate(fault))?;
+        }
+        let (parts, options) = (&self.path.0, self.options());
+        let Some(first) = parts.first() else {
+            return Err(node.nearest("path").error("this list names no file").help("list the trace's parts"));
+        };
+        parts.iter().try_for_each(|part| files.record(part))?;
+        let paths: Vec<_> = parts.iter().map(|part| part.found.clone()).collect();
+        let trace = files.load(first, &(&paths, &options), |_| Ok(TaskTrace::scan(&paths, &options)?));
+        let trace = trace.map_err(|error| error.at(&node.nearest("path").place))?;
+        files.warn(first, &trace.account.warnings());
+        if trace.has_deadlines && deadline.is_some() {
+            files.warn(first, &["it has deadlines, so `deadline` applies only to rows without one".into()]);
+        }
+        let window = Window::new(self.from.as_ref(), self.to.as_ref(), trace.origin, trace.end)
+            .map_err(|fault| node.locate(fault))?;
+        if Time::from_seconds(window.length.seconds() * time_scale) == Time::LIMIT {
+            return Err(node.nearest("time_scale").error("the trace would span over 36,000 years").help("lower it"));
+        }
+        Ok(TaskReplay { trace, window, to_the_end: self.to.is_none(), blocks, size_scale, time_scale, deadline })
+    }
+}
+
+impl FailureTraceSpec {
+    fn read(&self, servers: u64, node: &Node, files: &mut Files) -> Result<FailureReplay> {
+        let options = self.options();
+        let trace =
+            files.load(&self.path, &options, |_| Ok(cirrosim_traces::read_failures(&self.path.found, &options)?));
+        let trace = trace.map_err(|error| error.at(&node.nearest("path").place))?;
+        files.warn(&self.path, &trace.account.warnings());
+        let all = trace.outages.len();
+        let strays = trace.outages.iter().filter(|outage| u64::from(outage.server) >= servers).count();
+        if strays > 0 && servers > 0 {
+            let cause =
+                format!("{strays} of its {all} outages are of servers beyond the scenario's 0 to {}", servers - 1);
+            let fix = format!("list {} servers to use them all", trace.servers);
+            if strays == all {
+                return Err(node.nearest("path").error(format!("no outage can be used: {cause}")).help(fix));
+            }
+            files.warn(&self.path, &[format!("{cause}, and are left out; {fix}")]);
+        }
+        let window = Window::new(self.from.as_ref(), self.to.as_ref(), trace.origin, trace.end)
+            .map_err(|fault| node.locate(fault))?;
+        Ok(FailureReplay { trace, window, to_the_end: self.to.is_none(), blocks: self.blocks })
+    }
+}
+
+impl Cluster {
+    pub(crate) fn new(spec: &Spec, scenario: &scenario::Spec, node: &Node, files: &mut Files) -> Result<Cluster> {
+        let &Spec { slot, horizon, warmup, on_failure, reward, .. } = spec;
+        let mut world = World {
+            slot,
+            horizon: horizon.unwrap_or(Time::LIMIT),
+            warmup,
+            task_types: spec.task_types.unwrap_or(1),
+            servers: spec.servers.clone(),
+            tasks: match &spec.tasks {
+                TaskSpec::Poisson(poisson) => Tasks::Poisson(poisson.clone()),
+                TaskSpec::Trace(_) => Tasks::none(),
+            },
+            failures: match spec.failures {
+                FailureSpec::Renewal { up, down } => Failures::Renewal { up, down },
+                FailureSpec::Never | FailureSpec::Trace(_) => Failures::Never,
+            },
+            on_failure,
+            reward,
+        };
+        // Reading a trace can take a while, and these mistakes need not wait for it.
+        world.check().map_err(|fault| node.locate(fault))?;
+
+        let tasks = match &spec.tasks {
+            TaskSpec::Trace(trace) => Some(trace.read(node.nearest("tasks"), files)?),
+            TaskSpec::Poisson(_) => None,
+        };
+        let failures = match &spec.failures {
+            FailureSpec::Trace(trace) => Some(trace.read(world.server_count(), node.nearest("failures"), files)?),
+            FailureSpec::Never | FailureSpec::Renewal { .. } => None,
+        };
+        if let Some(tasks) = &tasks {
+            world.task_types = task_types(spec.task_types, &tasks.trace).map_err(|fault| node.locate(fault))?;
+        }
+        let replays = Replays::new(tasks, failures, horizon, slot, scenario).map_err(|fault| node.locate(fault))?;
+        if let Some((FailureSpec::Trace(trace), replays)) = Some(&spec.failures).zip(replays.as_ref()) {
+            files.warn(&trace.path, replays.early_end_of_failures().as_slice());
+        }
+        if replays.is_none() && horizon.is_none() {
+            let help = "add `horizon: \"200s\"` or the like; only a trace has an end of its own";
+            return Err(node.error("the field `horizon` is missing").help(help));
+        }
+        Ok(Cluster { world, replays })
+    }
+}
+
+fn task_types(given: Option<u32>, trace: &TaskTrace) -> std::result::Result<u32, Invalid> {
+    let message = format!("the trace has types up to {}", trace.task_types - 1);
+    if trace.task_types > MOST_TASK_TYPES {
+        let help = format!("the limit is {MOST_TASK_TYPES} types, numbered from 0; check its `type` column");
+        return Err(Invalid::new("tasks.path", message, help));
+    }
+    let help = format!("make `task_types` at least {}, or leave it out", trace.task_types);
+    Invalid::unless(given.is_none_or(|given| given >= trace.task_types), "task_types", &message, &help)?;
+    Ok(given.unwrap_or(trace.task_types))
+}
