@@ -6,8 +6,8 @@ pub(crate) const COLUMNS: usize = 4096;
 pub(crate) const TASK_TYPES: u32 = 1 << 16;
 pub(crate) const SERVERS: u32 = 10_000_000;
 
-/// The bytes that a compressed file may unpack to. Real traces shrink by a factor of 3 to 50. Tying the limit to the
-/// file's size refuses a small file that unpacks without end in moments, and still admits a large archive.
+/// The most that so many compressed bytes may unpack to. Real traces shrink by a factor of 3 to 50. Holding each start
+/// of a file to this refuses one that unpacks without end in moments, and still admits a large archive.
 pub(crate) fn unpacked(packed: u64) -> u64 {
     packed.saturating_mul(200).clamp(128 << 20, 64 << 30)
 }

@@ -1,8 +1,10 @@
 //! Opens a file, unpacks it and takes off its encoding, as its first bytes say.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::utf16::Utf16;
 use super::zstd::Zstd;
@@ -70,7 +72,8 @@ impl Source {
                 .help("name a file: a trace is read more than once, so it cannot be a folder, a pipe or a device"));
         }
         let mut wrapping = Vec::new();
-        let mut bytes: Bytes = Box::new(File::open(&self.path).map_err(unreadable)?);
+        let packed = Rc::new(Cell::new(0));
+        let mut bytes: Bytes = Box::new(Counted(File::open(&self.path).map_err(unreadable)?, packed.clone()));
         let mut start;
         loop {
             (start, bytes) = peek(bytes, 512).map_err(unreadable)?;
@@ -84,7 +87,7 @@ impl Source {
                 _ => break,
             };
             wrapping.push(name);
-            bytes = Box::new(Limited { bytes: unpacked, read: 0, limit: limits::unpacked(metadata.len()) });
+            bytes = Box::new(Limited { bytes: unpacked, read: 0, packed: packed.clone() });
         }
         let tar = start.get(257..263).is_some_and(|mark| mark == b"ustar\0" || mark == b"ustar ");
         let foreign = FOREIGN.iter().find(|(mark, ..)| start.starts_with(mark)).map(|&(_, what, help)| (what, help));
@@ -110,18 +113,29 @@ fn peek(mut bytes: Bytes, count: u64) -> io::Result<(Vec<u8>, Bytes)> {
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 
+/// A file, and the number of bytes read from it.
+struct Counted(File, Rc<Cell<u64>>);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.update(|total| total + count as u64))
+    }
+}
+
 struct Limited {
     bytes: Bytes,
     read: u64,
-    limit: u64,
+    packed: Rc<Cell<u64>>,
 }
 
 impl Read for Limited {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
         self.read += count as u64;
-        if self.read > self.limit {
-            let cause = format!("it unpacks to more than {} MiB, the limit for a file of its size", self.limit >> 20);
+        let limit = limits::unpacked(self.packed.get());
+        if self.read > limit {
+            let (packed, limit) = (self.packed.get() >> 10, limit >> 20);
+            let cause = format!("its first {packed} KiB unpack to more than {limit} MiB, which is past the limit");
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
         }
         Ok(count)

@@ -16,7 +16,7 @@ fn a_line_or_record_past_the_limit_is_refused() {
 #[test]
 fn a_small_file_that_unpacks_without_end_is_refused() {
     let comment = gzip(format!("#{}\n", " ".repeat(1_000_000)));
-    assert_refused(prices([gzip(ROWS), comment.repeat(140)].concat()), &["unpacks to more than 128 MiB"]);
+    assert_refused(prices([gzip(ROWS), comment.repeat(140)].concat()), &["unpack to more than 128 MiB"]);
 }
 
 #[test]
