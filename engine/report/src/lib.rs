@@ -7,4 +7,4 @@ mod words;
 
 pub use advice::advice;
 pub use table::table;
-pub use words::counted;
+pub use words::{counted, fixed};

@@ -21,7 +21,7 @@ pub(crate) fn decimals_for(values: impl IntoIterator<Item = f64>) -> usize {
 }
 
 /// With commas between the thousands.
-pub(crate) fn fixed(value: f64, decimals: usize) -> String {
+pub fn fixed(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());
     let whole = digits.find('.').unwrap_or(digits.len());
     let mut text = String::from(if value < 0.0 { "-" } else { "" });

@@ -40,7 +40,7 @@ pub fn to_text(fit: &Fit, slot: Time, source: &str) -> String {
 }
 
 /// Whether a file is a saved fit, and not a trace.
-pub(crate) fn is_saved(path: &Path) -> bool {
+pub fn is_saved(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = std::fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
     // Dropping zero bytes lets UTF-16 be recognised too.

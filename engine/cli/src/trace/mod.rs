@@ -1,0 +1,124 @@
+//! `cirrosim trace`: says what is read from a trace.
+
+mod fit;
+mod plot;
+mod sheet;
+mod summary;
+
+use std::path::PathBuf;
+
+use cirrosim_experiment::models::fit::is_saved;
+use cirrosim_experiment::{Error, Result};
+use cirrosim_traces::{
+    DateOrder, Decimal, Kind, Options, TaskTrace, TimeUnit, read_availability, read_failures, read_prices,
+};
+
+use crate::{Exit, console};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A trace of prices, availability, tasks or failures; for tasks, also several parts in order
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What it is a trace of, if its content cannot tell: prices, availability, tasks or failures
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// The unit of times that are bare numbers: ns, us, ms, s, min, h, d or w
+    #[arg(long, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
+    /// A label that a row must hold, to choose one series. Repeat it for more
+    #[arg(long, value_name = "LABEL")]
+    select: Vec<String>,
+    /// Name a column by its header or its number, as in size=GeneratedTokens or price=3
+    #[arg(long, value_name = "OURS=THEIRS", value_parser = column)]
+    column: Vec<(String, String)>,
+    /// What 01/02/2024 means: day-first or month-first
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// The decimal mark in 1,234 or 1.234: point or comma
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// Read 0 as on offer and 1 as not
+    #[arg(long)]
+    zero_means_available: bool,
+    #[command(flatten)]
+    fit: fit::Arguments,
+}
+
+fn column(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (ours, theirs) = text.split_once('=').ok_or("write our name, = and the file's, as in size=GeneratedTokens")?;
+    Ok((ours.trim().to_lowercase(), theirs.into()))
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<Exit> {
+    let (options, files) = (arguments.options()?, &arguments.files);
+    if files[0].is_file() && is_saved(&files[0]) {
+        return Err(Error::input(format!("{} is a saved fit, not a trace", files[0].display()))
+            .help("name it in a scenario, as `price: Fitted(path: ...)`"));
+    }
+    let kind = arguments.kind(&options)?;
+    let (mut sheet, field) = match kind {
+        Kind::Prices => {
+            let steps = read_prices(&files[0], &options)?;
+            let mut sheet = summary::prices(&steps);
+            arguments.fit.save(&files[0], steps, &mut sheet)?;
+            (sheet, "price: Replay")
+        }
+        Kind::Availability => (summary::availability(&read_availability(&files[0], &options)?), "availability: Replay"),
+        Kind::Tasks => (summary::tasks(&TaskTrace::scan(files, &options)?)?, "tasks: Trace"),
+        Kind::Failures => (summary::failures(&read_failures(&files[0], &options)?), "failures: Trace"),
+    };
+    sheet.paragraph(&match &arguments.fit.output {
+        Some(saved) => to_paste("price: Fitted", std::slice::from_ref(saved), &Options::default()),
+        None => to_paste(field, files, &options),
+    });
+    console::print(&sheet.text)?;
+    sheet.cautions.iter().for_each(|caution| console::warn(caution));
+    Ok(Exit::Done)
+}
+
+impl Arguments {
+    fn options(&self) -> Result<Options> {
+        let Arguments { time_unit, date_order, decimal, zero_means_available, .. } = *self;
+        let (select, columns) = (self.select.clone(), self.column.iter().cloned().collect());
+        let options = Options { time_unit, select, columns, date_order, decimal, zero_means_available };
+        if options.columns.len() < self.column.len() {
+            return Err(Error::input("--column gives two columns for one name").help("leave one of them out"));
+        }
+        Ok(options)
+    }
+
+    fn kind(&self, options: &Options) -> Result<Kind> {
+        let stated = self.kind.or(self.fit.output.is_some().then_some(Kind::Prices));
+        let kind = stated.map_or_else(|| Kind::of(&self.files[0], options), Ok)?;
+        let misuses = [
+            (self.fit.output.is_some(), Kind::Prices, "--fit is", "leave it out"),
+            (self.zero_means_available, Kind::Availability, "--zero-means-available is", "leave it out"),
+            (self.files.len() > 1, Kind::Tasks, "several files are", "give one file at a time"),
+        ];
+        match misuses.into_iter().find(|&(used, suits, ..)| used && suits != kind) {
+            Some((_, suits, what, help)) => {
+                Err(Error::input(format!("{what} only for {suits}, not {kind}")).help(help))
+            }
+            None => Ok(kind),
+        }
+    }
+}
+
+/// The line for a scenario, under its caption.
+fn to_paste(field: &str, files: &[PathBuf], options: &Options) -> [String; 2] {
+    let Options { time_unit, select, columns, date_order, decimal, zero_means_available } = options;
+    let paths: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    let fields = [
+        Some(if let [path] = &paths[..] { format!("path: {path:?}") } else { format!("path: {paths:?}") }),
+        time_unit.map(|unit| format!("time_unit: \"{unit}\"")),
+        (!select.is_empty()).then(|| format!("select: {select:?}")),
+        (!columns.is_empty()).then(|| format!("columns: {columns:?}")),
+        date_order.map(|order| format!("date_order: {order:?}")),
+        decimal.map(|mark| format!("decimal: {mark:?}")),
+        zero_means_available.then(|| "zero_means_available: true".into()),
+    ];
+    let fields = fields.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let place = if files.iter().any(|file| file.is_relative()) { " in this folder" } else { "" };
+    [format!("To use it in a scenario{place}:"), format!("  {field}({fields}),")]
+}
