@@ -61,8 +61,8 @@ impl<E: Event> Kernel<E> {
     /// When the next event happens.
     #[inline]
     pub fn peek(&self) -> Option<Time> {
-        let first = self.events.first().min(self.first_timer());
-        (first != Key::LAST).then_some(first.time)
+        let timer = self.timers.peek().map(|(_, entry)| entry.key.time);
+        self.events.peek().into_iter().chain(timer).min()
     }
 
     /// Moves the clock to the next event and returns it.
@@ -87,21 +87,17 @@ impl<E: Event> Kernel<E> {
 
     #[inline]
     fn pop_before(&mut self, limit: Key) -> Option<E> {
-        let (event, timer) = (self.events.first(), self.first_timer());
-        let entry = if event < timer && event < limit {
-            self.events.pop()?
-        } else if timer < limit {
-            self.timers.pop()?.1
-        } else {
-            return None;
-        };
+        let entry = match self.timers.peek() {
+            Some((_, timer)) if timer.key < limit => self.pop_until_timer(timer.key),
+            _ => self.events.pop_before(limit),
+        }?;
         self.now = entry.key.time;
         Some(entry.event)
     }
 
-    #[inline]
-    fn first_timer(&self) -> Key {
-        self.timers.peek().map_or(Key::LAST, |(_, entry)| entry.key)
+    #[inline(never)]
+    fn pop_until_timer(&mut self, timer: Key) -> Option<Entry<E>> {
+        self.events.pop_before(timer).or_else(|| self.timers.pop().map(|(_, entry)| entry))
     }
 
     #[inline]

@@ -1,12 +1,13 @@
-//! The cheap lane: events that are never moved or cancelled.
+//! An event's place in the total order.
 
 use std::cmp::Ordering;
-use std::collections::BinaryHeap;
 
 use crate::Time;
 
-/// An event's place in the total order: time, then class, then sequence number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+const SEQUENCE_BITS: u32 = 56;
+
+/// Time, then class, then sequence number. The time is never negative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Key {
     pub(crate) time: Time,
     rank: u64,
@@ -17,7 +18,32 @@ impl Key {
 
     #[inline]
     pub(crate) fn new(time: Time, class: u8, sequence: u64) -> Key {
-        Key { time, rank: (u64::from(class) << 56) | sequence }
+        Key { time, rank: (u64::from(class) << SEQUENCE_BITS) | sequence }
+    }
+
+    #[inline]
+    pub(super) fn class(self) -> u8 {
+        (self.rank >> SEQUENCE_BITS) as u8
+    }
+
+    /// One number compares without a branch, where two fields would need one.
+    #[inline]
+    pub(super) fn packed(self) -> u128 {
+        (u128::from(self.time.0 as u64) << 64) | u128::from(self.rank)
+    }
+}
+
+impl Ord for Key {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.packed().cmp(&other.packed())
+    }
+}
+
+impl PartialOrd for Key {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -48,27 +74,3 @@ impl<E> PartialEq for Entry<E> {
 }
 
 impl<E> Eq for Entry<E> {}
-
-pub(crate) struct Queue<E>(BinaryHeap<Entry<E>>);
-
-impl<E> Queue<E> {
-    pub(crate) fn new() -> Self {
-        Queue(BinaryHeap::new())
-    }
-
-    #[inline]
-    pub(crate) fn push(&mut self, entry: Entry<E>) {
-        self.0.push(entry);
-    }
-
-    /// The earliest key, or [`Key::LAST`] when empty.
-    #[inline]
-    pub(crate) fn first(&self) -> Key {
-        self.0.peek().map_or(Key::LAST, |entry| entry.key)
-    }
-
-    #[inline]
-    pub(crate) fn pop(&mut self) -> Option<Entry<E>> {
-        self.0.pop()
-    }
-}
