@@ -19,7 +19,7 @@ pub(crate) use spec::Spec;
 pub struct Cluster {
     /// Without what the traces supply.
     world: World,
-    replays: Option<Replays>,
+    replays: Option<Box<Replays>>,
 }
 
 impl Cluster {
@@ -46,7 +46,7 @@ impl Cluster {
     }
 
     pub(super) fn uses_blocks(&self) -> bool {
-        self.replays.as_ref().is_some_and(Replays::uses_blocks)
+        self.replays.as_deref().is_some_and(Replays::uses_blocks)
     }
 
     pub(super) fn play(

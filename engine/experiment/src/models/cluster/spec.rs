@@ -191,7 +191,7 @@ impl Cluster {
             let help = "add `horizon: \"200s\"` or the like; only a trace has an end of its own";
             return Err(node.error("the field `horizon` is missing").help(help));
         }
-        Ok(Cluster { world, replays })
+        Ok(Cluster { world, replays: replays.map(Box::new) })
     }
 }
 
