@@ -76,7 +76,11 @@ impl Sandbox {
         let library = self.path(&format!("{name}{}", std::env::consts::DLL_SUFFIX));
         let mut cc = Command::new("cc");
         cc.args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]).args(flags);
-        cc.arg("-I").arg(Path::new(ROOT).join("plugins/abi/include")).arg(Path::new(ROOT).join(source)).arg("-o").arg(library);
+        cc.arg("-I")
+            .arg(Path::new(ROOT).join("plugins/abi/include"))
+            .arg(Path::new(ROOT).join(source))
+            .arg("-o")
+            .arg(library);
         Finished::from(cc.output().expect("the tests need a C compiler, `cc`")).ends_with(0);
     }
 }
@@ -118,7 +122,8 @@ impl Finished {
 #[track_caller]
 pub fn column(results: &Value, policy: &str, pointer: &str) -> Vec<Value> {
     let runs = results["runs"].as_array().unwrap().iter().filter(|run| run["policy"] == policy);
-    let values: Vec<_> = runs.map(|run| run.pointer(pointer).unwrap_or_else(|| panic!("no {pointer} in {run}")).clone()).collect();
+    let values: Vec<_> =
+        runs.map(|run| run.pointer(pointer).unwrap_or_else(|| panic!("no {pointer} in {run}")).clone()).collect();
     assert!(!values.is_empty(), "no run of {policy}");
     values
 }

@@ -1,0 +1,17 @@
+//! The cluster model, its policies and its scenarios.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod books;
+mod endings;
+mod failures;
+mod h_adp;
+mod header;
+mod index;
+mod policies;
+mod rules;
+mod scenarios;
+mod support;
+mod theory;
+mod traces;
