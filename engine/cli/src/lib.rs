@@ -2,11 +2,13 @@
 
 mod check;
 mod console;
+mod new;
 mod policies;
 mod report;
 mod run;
 mod scenario;
 mod trace;
+mod verify;
 
 use std::ffi::OsString;
 
@@ -44,6 +46,11 @@ enum Command {
     Trace(trace::Arguments),
     /// List policies, their parameters and where each was loaded from
     Policies(policies::Arguments),
+    /// Write a working policy or a scenario to start from
+    #[command(subcommand)]
+    New(new::Arguments),
+    /// Check a plugin against the contract of the ABI
+    Verify(verify::Arguments),
     #[command(name = WORKER, hide = true)]
     Worker,
 }
@@ -70,6 +77,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, runtime: &Runtime) ->
         Command::Check(arguments) => check::run(arguments, runtime),
         Command::Trace(arguments) => trace::run(arguments),
         Command::Policies(arguments) => policies::run(arguments, runtime),
+        Command::New(arguments) => new::run(arguments, runtime),
+        Command::Verify(arguments) => verify::run(arguments, runtime),
         Command::Worker => cirrosim_experiment::serve(runtime).map(|()| Exit::Done),
     };
     exit.map(|exit| exit as u8).unwrap_or_else(|error| {

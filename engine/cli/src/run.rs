@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     jobs: Option<usize>,
     /// Fail a run that takes longer than this, as in 30s
     #[arg(long, value_name = "DURATION", value_parser = parse_timeout)]
-    timeout: Option<Time>,
+    timeout: Option<Duration>,
     /// Save each run here as it ends, then the results and the report. Saved runs are not done again
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -58,10 +58,11 @@ fn parse_jobs(text: &str) -> std::result::Result<usize, String> {
         .ok_or(format!("write a number from 1 to {MOST_JOBS}"))
 }
 
-fn parse_timeout(text: &str) -> std::result::Result<Time, String> {
-    Some(text.parse()?)
-        .filter(|&time| time > Time::ZERO)
-        .ok_or("no run takes no time; for no limit, leave `--timeout` out".into())
+pub(crate) fn parse_timeout(text: &str) -> std::result::Result<Duration, String> {
+    match text.parse()? {
+        Time::ZERO => Err("no run takes no time; write a duration such as 30s".into()),
+        time => Ok(Duration::from_micros(time.0.unsigned_abs())),
+    }
 }
 
 pub(crate) fn run(arguments: Arguments, runtime: &Runtime) -> Result<Exit> {
@@ -69,7 +70,7 @@ pub(crate) fn run(arguments: Arguments, runtime: &Runtime) -> Result<Exit> {
         return Err(Error::input("this shard's results would be lost")
             .help("add `--out DIR`, so that `cirrosim report` can merge them"));
     }
-    let timeout = arguments.timeout.map(|time| Duration::from_micros(time.0.unsigned_abs()));
+    let timeout = arguments.timeout;
     let experiment = arguments.scenario.open(if arguments.in_process {
         Catalog::in_process(runtime)
     } else {
@@ -151,8 +152,7 @@ impl Watcher<'_> {
             self.failures += 1;
             let only = quoted(&format!("{}/{}/{}", run.cell, run.policy, run.replication));
             let timeout = self.arguments.timeout.filter(|_| run.status == Status::Timeout);
-            let timeout =
-                timeout.map(|timeout| format!(" --timeout {}", quoted(&timeout.to_string()))).unwrap_or_default();
+            let timeout = timeout.map(|timeout| format!(" --timeout {}s", timeout.as_secs_f64())).unwrap_or_default();
             let command = format!("cirrosim run {} --only {only}{timeout}", self.arguments.scenario.repeated());
             let error = match run.status {
                 Status::Crashed => report::failure(run).note("under a debugger, add `--in-process`"),

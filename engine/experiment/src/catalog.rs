@@ -66,6 +66,7 @@ pub struct PluginInfo {
     pub policies: Vec<PolicyInfo>,
 }
 
+#[derive(Clone)]
 pub struct Catalog {
     pub(crate) runtime: Runtime,
     pub(crate) bundled: Plugin,

@@ -17,6 +17,7 @@ mod results;
 mod run;
 mod scenario;
 mod statistics;
+mod verify;
 mod window;
 
 pub use catalog::{Bundled, Catalog, PluginInfo, Runtime, ScriptLoader};
@@ -28,3 +29,4 @@ pub use lineup::Entrant;
 pub use merge::merge;
 pub use results::{Charts, Interval, ResolvedCell, ResolvedPolicy, ResolvedScenario, Results, Run, Status, Summary};
 pub use scenario::Request;
+pub use verify::{Check, verify};

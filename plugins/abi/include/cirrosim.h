@@ -4,8 +4,9 @@
  * A plugin is a dynamic library that defines cirrosim_entry(), which returns a table of policies.
  *
  * Growth.     Every struct starts with `size`, which whoever fills it in sets to its sizeof. Fields are only ever
- *             appended, and each release that appends one raises CIRROSIM_ABI_VERSION. The host takes fields beyond
- *             a plugin's `size` as zero and refuses a plugin of a newer version, so a plugin need not check sizes.
+ *             appended, past the old sizeof and never into its padding, and each release that appends one raises
+ *             CIRROSIM_ABI_VERSION. The host takes fields beyond a plugin's `size` as zero and refuses a plugin of a
+ *             newer version, so a plugin need not check sizes.
  * Ownership.  What a plugin's table points to must stay valid and unchanged until the process ends. What the host
  *             passes to a function is valid until that function returns, unless a comment says otherwise. The host
  *             copies every string that it is given. Strings are UTF-8 and end with a zero byte.

@@ -3,6 +3,8 @@
 //! `include/cirrosim.h` is the specification: it says who owns each pointer and when each function may be called.
 
 pub mod cluster;
+#[cfg(test)]
+mod layout;
 pub mod spot;
 
 use std::ffi::{c_char, c_void};
