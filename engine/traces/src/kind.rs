@@ -33,7 +33,7 @@ impl Kind {
         }
         let stated = |role: &Role| table.stated(role).is_some();
         let named = |role: &Role| !table.named(role).is_empty();
-        let priced = table.names.iter().any(|name| name.key.contains("price"));
+        let priced = table.names.iter().any(|name| name.key.contains("price") || name.key == "cost");
         let arrives = |name: &Name| name.rank(&ARRIVAL).is_some_and(|rank| rank < 2) || name.key.ends_with("tokens");
         let arrives = table.names.iter().any(arrives);
         // With no name to go by, a time and one number that is not always whole are prices.

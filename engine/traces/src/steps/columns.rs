@@ -54,6 +54,12 @@ fn time_column(table: &Table, value: Option<usize>) -> Result<usize, Error> {
     let mut free = table.unclaimed(|class| class != Class::Missing);
     free.retain(|&column| Some(column) != value);
     let those = |test: &dyn Fn(usize) -> bool| free.iter().copied().filter(|&column| test(column)).collect::<Vec<_>>();
+    // Beside a month, a column called "day" is part of a date and no offset.
+    let is_split = table.keyed("month").is_some() || table.keyed("year").is_some();
+    if is_split && !free.iter().any(|&column| table.holds_dates(column)) {
+        return Err(Error::in_file(table.path(), "has its dates in several columns")
+            .help("join them into one, as in 2024-01-31 12:00, or name a column of offsets in `columns` as \"time\""));
+    }
     let is_named = |column: usize| table.names[column].rank(&name::TIME).is_some();
     let is_measure = |column: usize| matches!(table.classes[column], Class::Number | Class::Duration);
     let from_best_evidence = [

@@ -84,10 +84,15 @@ impl Table<'_> {
         let is_free = |&&column: &&usize| !self.names[column].is_known() || self.names[column].rank(role).is_some();
         let likely = shown.iter().filter(is_free).rfind(|&&column| self.classes[column].is_value());
         let choice = likely.map_or("NAME OR NUMBER".into(), |&column| self.reference(column));
+        let is_fraction = |cell: &str| cell.len() > 1 && cell.starts_with('0') && cell.parse::<u64>().is_ok();
+        let split = match shown.iter().any(|&column| self.sampled(column).any(is_fraction)) {
+            true => ". If decimal commas have cut numbers in two, save the file with semicolons instead",
+            false => "",
+        };
         let (name, flag) = (role.name, shell_word(&format!("{}={choice}", role.name)));
         let advice = setting(&format!("columns: {{{name:?}: {choice:?}}}"), &format!("--column {flag}"));
         Error::in_file(self.path(), format!("cannot tell which column is the {name}: {columns}"))
-            .help(format!("name it; for example, {advice}"))
+            .help(format!("name it; for example, {advice}{split}"))
     }
 
     /// Some columns, each with its first cell.

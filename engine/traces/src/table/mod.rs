@@ -3,9 +3,11 @@
 mod columns;
 mod delimited;
 pub(crate) mod name;
+mod notation;
 mod numbers;
 mod records;
 mod row;
+mod screen;
 mod select;
 mod times;
 
@@ -23,14 +25,13 @@ use name::Name;
 pub(crate) use numbers::Numbers;
 use records::Records;
 pub(crate) use row::{Delimiter, Row};
+use screen::Captions;
 pub(crate) use times::{Bare, Times};
 
 const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_BYTES: usize = 2 << 20;
 /// One faulty row in so many is the most that is skipped.
 const ROWS_PER_FAULT: u64 = 50;
-
-const NOT_A_ROW: &str = "text that is not a row";
 
 type Visit<'a> = &'a mut dyn FnMut(&Row) -> Flow;
 
@@ -77,6 +78,11 @@ impl<'a> Table<'a> {
         })?;
         table.classes = classes_of(sample.iter(), table.names.len());
         table.sample = sample;
+        if table.sample.is_empty() {
+            // With no row to judge the columns by, what is wrong with the rows says the most.
+            table.classes.fill(Class::Number);
+            table.read(&mut Account::default(), |_| Ok(()))?;
+        }
         Ok(table)
     }
 
@@ -143,20 +149,18 @@ impl<'a> Table<'a> {
             Form::Delimited(layout) => layout.header.as_ref().map(|header| header.line),
             Form::Records(_) => None,
         };
-        let mut any_selected = false;
+        let (mut any_selected, mut captions) = (false, Captions::default());
         self.walk(&mut |row| {
             let outcome = self.screen(row).and_then(|()| self.select(row)).and_then(|()| {
                 any_selected = true;
                 take(row)
             });
-            sound += u64::from(!matches!(outcome, Err(Unused::Faulty(..))));
+            sound += u64::from(matches!(outcome, Ok(()) | Err(Unused::Lacking(_))));
+            self.watch_for_second_table(row, &outcome, &mut captions)?;
             match outcome {
                 Ok(()) => account.used += 1,
                 Err(_) if Some(row.line) == header_line => {}
-                Err(Unused::Expected(reason)) => {
-                    sound -= 1;
-                    account.skip(reason, 1, Some(row.line), true);
-                }
+                Err(Unused::Expected(reason)) => account.skip(reason, 1, Some(row.line), true),
                 Err(Unused::Lacking(reason)) => account.skip(reason, 1, Some(row.line), false),
                 Err(Unused::Faulty(reason, text)) => {
                     faults += 1;
@@ -170,7 +174,7 @@ impl<'a> Table<'a> {
         if matches!(&self.form, Form::Records(records) if records.cut_short.get()) {
             account.caution("the file has a NextToken, so it is only one page of the history");
         }
-        if !any_selected && !self.options.select.is_empty() {
+        if !any_selected && !self.options.select.is_empty() && !self.sample.is_empty() {
             return Err(self.nothing_selected());
         }
         match first_fault {
@@ -188,35 +192,6 @@ impl<'a> Table<'a> {
         match &self.form {
             Form::Delimited(layout) => layout.walk(&self.source, visit),
             Form::Records(records) => records.walk(&self.source, visit),
-        }
-    }
-
-    /// Turns away what is not a row of the table's shape.
-    fn screen(&self, row: &Row) -> Result<(), Unused> {
-        let Form::Delimited(layout) = &self.form else { return Ok(()) };
-        if row.line < layout.first_line {
-            // With no header to mark the start, a title with a number in it cannot be told from a faulty row.
-            let doubtful = layout.header.is_none()
-                && row.len() == layout.width
-                && row.cells().any(|cell| Class::of(cell).is_value());
-            return Err(if doubtful { Unused::Lacking(NOT_A_ROW) } else { Unused::Expected("above the table") });
-        }
-        if layout.header.as_ref().is_some_and(|header| header.same_cells(row)) {
-            return Err(Unused::Expected("repeats the header"));
-        }
-        if !row.cells().any(|cell| cell.contains(char::is_alphanumeric)) {
-            return Err(Unused::Expected("a rule between rows"));
-        }
-        // Between blanks, an empty cell cannot be seen and shifts the others.
-        let short = row.len() < layout.width && layout.delimiter == Delimiter::Blanks;
-        if !short && row.filled() <= layout.width {
-            Ok(())
-        } else if row.cells().zip(&self.classes).any(|(cell, class)| class.is_value() && Class::of(cell).is_value()) {
-            let reason =
-                if short { "fewer cells than the table has columns" } else { "more cells than the table has columns" };
-            Err(Unused::Faulty(reason, row.cells().collect::<Vec<_>>().join(" | ")))
-        } else {
-            Err(Unused::Lacking(NOT_A_ROW))
         }
     }
 }

@@ -30,8 +30,8 @@ impl Records {
             if seen == 0 {
                 records.list = list.into();
             }
-            for key in record.as_object().into_iter().flat_map(|fields| fields.keys()) {
-                if records.keys.len() < limits::COLUMNS && records.column(key).is_none() {
+            for (place, key) in record.as_object().into_iter().flat_map(|fields| fields.keys()).enumerate() {
+                if records.keys.len() < limits::COLUMNS && records.column(key, place).is_none() {
                     records.keys.push(key.clone());
                 }
             }
@@ -47,8 +47,10 @@ impl Records {
         Ok(records)
     }
 
-    fn column(&self, key: &str) -> Option<usize> {
-        self.keys.iter().position(|known| known.eq_ignore_ascii_case(key))
+    /// Most records have their keys in the same places.
+    fn column(&self, key: &str, place: usize) -> Option<usize> {
+        let is_key = |known: &String| known.eq_ignore_ascii_case(key);
+        self.keys.get(place).is_some_and(is_key).then_some(place).or_else(|| self.keys.iter().position(is_key))
     }
 
     pub(super) fn walk(&self, source: &Source, visit: Visit) -> Result<(), Error> {
@@ -59,8 +61,8 @@ impl Records {
                 return Err(Error::at_line(&source.path, line, cause).help("keep one list of records in the file"));
             }
             let mut cells = vec![&Value::Null; self.width];
-            for (key, value) in record.as_object().into_iter().flatten() {
-                if let Some(column) = self.column(key) {
+            for (place, (key, value)) in record.as_object().into_iter().flatten().enumerate() {
+                if let Some(column) = self.column(key, place) {
                     cells[column] = value;
                 }
             }

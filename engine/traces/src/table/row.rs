@@ -83,6 +83,10 @@ impl Row {
         if self.text.is_empty() { 0 } else { self.ends.partition_point(|&end| end < self.text.len()) + 1 }
     }
 
+    pub(super) fn has_digits(&self) -> bool {
+        self.text.bytes().any(|byte| byte.is_ascii_digit())
+    }
+
     pub(crate) fn same_cells(&self, other: &Row) -> bool {
         self.text == other.text && self.ends[..self.filled()] == other.ends[..other.filled()]
     }
@@ -98,6 +102,7 @@ impl Row {
     }
 
     pub(super) fn push(&mut self, cell: &str) {
+        let cell = cell.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(cell);
         if cell.is_ascii() {
             self.text.push_str(cell.trim_matches(|c| c <= ' '));
         } else {

@@ -1,23 +1,20 @@
 //! Reads a column of times.
 
 use std::cell::OnceCell;
-use std::ops::Range;
 
 use cirrosim_kernel::Time;
 
+use super::notation::{
+    EPOCH_SECONDS, Notation, SERIAL_1970, SERIAL_DAYS, check_short_years, dated_notation, decimals, may_be_serial,
+    unit_needed,
+};
 use super::{Numbers, Row, Table};
 use crate::account::Unused;
 use crate::cell::date::{Date, time_of_day};
-use crate::cell::number::Number;
 use crate::cell::{Class, duration, is_missing};
 use crate::error::{quoted, setting};
-use crate::{DateOrder, Decimal, Error, TimeUnit};
+use crate::{DateOrder, Error, TimeUnit};
 
-/// The seconds since 1970 that are taken for dates: from 1990 to 2100.
-const EPOCH_SECONDS: Range<f64> = 631_152_000.0..4_102_444_800.0;
-/// The same years in a spreadsheet's count of days.
-const SERIAL_DAYS: Range<f64> = 32_874.0..73_051.0;
-const SERIAL_1970: f64 = 25_569.0;
 const UNREADABLE: &str = "the time cannot be read";
 
 /// What to make of bare offsets whose unit nothing states.
@@ -25,20 +22,6 @@ const UNREADABLE: &str = "the time cannot be read";
 pub(crate) enum Bare {
     Refuse,
     Seconds,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Notation {
-    /// Written dates, perhaps with the time of day in another column.
-    Dates {
-        clock: Option<usize>,
-    },
-    Compact,
-    Epoch(TimeUnit),
-    Serial,
-    Offsets(TimeUnit),
-    /// Each with its unit.
-    Durations,
 }
 
 pub(crate) struct Times<'a> {
@@ -53,10 +36,19 @@ impl<'a> Times<'a> {
     pub(crate) fn new(table: &'a Table<'a>, column: usize, bare: Bare) -> Result<Times<'a>, Error> {
         let unit = table.options.time_unit.or(table.names[column].unit);
         let notation = match table.classes[column] {
-            Class::Date => Notation::Dates { clock: table.clock_beside(column) },
+            Class::Date => {
+                check_short_years(table, column)?;
+                Notation::Dates { clock: table.clock_beside(column) }
+            }
             Class::Duration => Notation::Durations,
             Class::Text => Notation::Dates { clock: None },
             _ => match (dated_notation(table, column, unit), unit) {
+                // Where seconds are the default, only the header can say that 45361.05216 is a day.
+                (Some(Notation::Serial), None)
+                    if bare == Bare::Seconds && !table.names[column].key.contains("date") =>
+                {
+                    return Err(unit_needed(table, column));
+                }
                 (Some(notation), _) => notation,
                 (None, Some(unit)) => Notation::Offsets(unit),
                 (None, None) if bare == Bare::Seconds && !may_be_serial(table, column) => {
@@ -181,7 +173,10 @@ impl<'a> Times<'a> {
     fn date(&self, row: &Row, cell: &str, clock: Option<usize>) -> Result<Option<Time>, Unused> {
         let Some(mut date) = Date::parse(cell) else { return Ok(None) };
         if let Some(clock) = clock.map(|column| row.cell(column)) {
-            date.clock = Some(time_of_day(clock).ok_or_else(|| Unused::Faulty(UNREADABLE, clock.into()))?);
+            let whole_hours =
+                || clock.parse().ok().filter(|hours| (0..=24).contains(hours)).map(|hours| Time::HOUR * hours);
+            date.clock =
+                Some(time_of_day(clock).or_else(whole_hours).ok_or_else(|| Unused::Faulty(UNREADABLE, clock.into()))?);
         }
         if date.needs_order() && self.order.get().is_none() {
             let order = self.settle(row, date)?;
@@ -211,82 +206,4 @@ impl<'a> Times<'a> {
             Error::at_line(self.table.path(), row.line, cause).help(format!("{advice}, or the same with MonthFirst"))
         })
     }
-}
-
-impl Table<'_> {
-    /// Whether a column holds dates, in any notation.
-    pub(crate) fn holds_dates(&self, column: usize) -> bool {
-        let unit = self.options.time_unit.or(self.names[column].unit);
-        self.classes[column] == Class::Date
-            || self.classes[column] == Class::Number && dated_notation(self, column, unit).is_some()
-    }
-
-    /// The column with the time of day, for a column of dates that have none.
-    pub(crate) fn clock_beside(&self, column: usize) -> Option<usize> {
-        let mut dates = self.sampled(column).filter_map(Date::parse);
-        if self.classes[column] != Class::Date || dates.any(|date| date.clock.is_some_and(|clock| clock != Time::ZERO))
-        {
-            return None;
-        }
-        let is_clock = |&other: &usize| {
-            self.classes.get(other) == Some(&Class::Duration)
-                && self.sampled(other).any(|cell| time_of_day(cell).is_some())
-                && self.names[other].rank(&super::name::DEADLINE).is_none()
-        };
-        [column + 1].into_iter().chain(0..self.width()).find(is_clock)
-    }
-}
-
-fn decimals(cell: &str) -> usize {
-    cell.rsplit_once(['.', ',']).map_or(0, |(_, fraction)| fraction.len())
-}
-
-/// Whether all but the odd number in the sample passes a test.
-fn mostly(table: &Table, column: usize, test: impl Fn(&str, f64) -> bool) -> bool {
-    let decimal = table.options.decimal.unwrap_or(Decimal::Point);
-    let numbers = table.sampled(column).filter_map(|cell| Some(test(cell, Number::parse(cell)?.value(decimal))));
-    let (passed, all) = numbers.fold((0, 0), |(passed, all), passes| (passed + usize::from(passes), all + 1));
-    passed * 50 > all * 49
-}
-
-fn may_be_serial(table: &Table, column: usize) -> bool {
-    mostly(table, column, |_, days| SERIAL_DAYS.contains(&days))
-        && table.sampled(column).any(|cell| decimals(cell) >= 5)
-}
-
-/// How a column of numbers stands for dates, if it does.
-fn dated_notation(table: &Table, column: usize, unit: Option<TimeUnit>) -> Option<Notation> {
-    if unit.is_none() && mostly(table, column, |cell, _| Date::compact(cell).is_some()) {
-        return Some(Notation::Compact);
-    }
-    let key = &table.names[column].key;
-    let said_to_be_days = match unit {
-        Some(unit) => unit == TimeUnit::DAY,
-        None => key.contains("date") || may_be_serial(table, column) && (key.is_empty() || key.starts_with("time")),
-    };
-    if said_to_be_days && mostly(table, column, |_, days| SERIAL_DAYS.contains(&days)) {
-        return Some(Notation::Serial);
-    }
-    let usual = [TimeUnit::SECOND, TimeUnit::MILLISECOND, TimeUnit::MICROSECOND, TimeUnit::NANOSECOND];
-    let is_epoch = |unit: &TimeUnit| {
-        mostly(table, column, |_, count| EPOCH_SECONDS.contains(&(count * unit.nanoseconds as f64 / 1e9)))
-    };
-    // No offset is centuries long, so such numbers are dates whatever unit was stated for offsets.
-    let too_long = |unit: TimeUnit| mostly(table, column, |_, count| count * unit.nanoseconds as f64 / 1e9 > 1e10);
-    let units = unit.filter(|&unit| !too_long(unit)).map_or(usual.to_vec(), |unit| vec![unit]);
-    units.into_iter().find(is_epoch).map(Notation::Epoch)
-}
-
-fn unit_needed(table: &Table, column: usize) -> Error {
-    let examples = table.sampled(column).take(3).map(quoted).collect::<Vec<_>>().join(", ");
-    let cause = format!("the times in {} are bare numbers ({examples}) of no stated unit", table.label(column));
-    let help = if may_be_serial(table, column) {
-        format!("for a spreadsheet's dates, {}; for seconds, \"s\"", setting("time_unit: \"d\"", "--time-unit d"))
-    } else {
-        format!(
-            "if they are minutes, {}; other units are us, ms, s, h and d",
-            setting("time_unit: \"min\"", "--time-unit min")
-        )
-    };
-    Error::in_file(table.path(), cause).help(help)
 }

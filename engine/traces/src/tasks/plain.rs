@@ -54,7 +54,10 @@ impl Format for Plain {
             let size = checked_size(sizes.read(row, "the size is not a number")?)?;
             let deadline = deadlines.as_ref().map(|times| deadline(times, row, arrival)).transpose()?.flatten();
             let task_type = match &types {
-                Some(types) if is_missing(row.cell(types.column)) => return Err(Unused::Lacking("no type")),
+                Some(types) if is_missing(row.cell(types.column)) => match table.classes[types.column] {
+                    Class::Missing if !named_types => 0,
+                    _ => return Err(Unused::Lacking("no type")),
+                },
                 Some(types) if named_types => self.named_type(table, row, types.column)?,
                 Some(types) => checked_type(types.whole(row, BAD_TYPE)?)?,
                 None if named_types => self.types.number(""),

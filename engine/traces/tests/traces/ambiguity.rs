@@ -86,3 +86,21 @@ fn a_window_is_bounded_by_a_duration_or_by_a_date_within_a_dated_trace() {
     }
     assert_eq!(serde_json::from_str::<Bound>("90").unwrap(), Bound::After(seconds(90.0)));
 }
+
+#[test]
+fn a_date_in_parts_is_joined_or_refused_but_never_half_read() {
+    assert_refused(prices("year,month,day,price\n2024,1,31,0.5\n2024,2,1,0.6\n"), &["dates in several columns"]);
+    assert_eq!(prices("date,hour,price\n2024-01-01,3,0.5\n2024-01-02,5,0.6\n").unwrap().end, Time::HOUR * 26);
+}
+
+#[test]
+fn a_short_year_that_comes_first_is_not_taken_for_a_day() {
+    assert_refused(prices("24/01/30,0.5\n24/01/31,0.6\n24/02/01,0.7\n"), &["year of two digits"]);
+    assert_eq!(prices("31/12/23,0.5\n01/01/24,0.6\n").unwrap().end, Time::DAY);
+}
+
+#[test]
+fn decimal_commas_between_commas_are_refused() {
+    assert_refused(prices("2024-01-01,0,031\n2024-01-02,0,032\n"), &["decimal commas"]);
+    assert_refused(prices("time,price\n2024-01-01,0,031\n2024-01-02,0,032\n"), &["line 2", "more cells", "2 of 2"]);
+}

@@ -72,3 +72,13 @@ fn json_lists_under_different_keys_are_not_blended() {
     let content = r#"{"a": [{"time": "2024-01-01", "price": 1}], "b": [{"time": "2024-01-02", "price": 2}]}"#;
     assert_refused(prices(content), &["both \"a\" and \"b\""]);
 }
+
+#[test]
+fn tables_under_one_another_are_joined_only_if_their_titles_and_headers_agree() {
+    let table = |title: &str, header: &str, day: u32| format!("{title}\n{header}\n2024-01-0{day},0.{day}\n\n");
+    let after_first = |second: String| prices(table("us-east-1a", "time,price", 1) + &second);
+    assert_eq!(after_first(table("us-east-1a", "time,price", 2)).unwrap().values, [0.1, 0.2]);
+    assert_refused(after_first(table("us-east-1b", "time,price", 2)), &["line 6", "under \"us-east-1b\""]);
+    assert_refused(after_first(table("", "time,availability", 2)), &["line 6", "a header"]);
+    assert_refused(prices("2024-05-05,2\ntime,price\n2024-01-01,0.5\n"), &["line 2", "a header"]);
+}

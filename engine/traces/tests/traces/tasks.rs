@@ -131,3 +131,16 @@ fn parts_must_be_alike_and_some_row_must_be_usable() {
     assert_refused(scan(&["arrival,size\n0,0\n"], &Options::default()), &["no row can be used", "zero or less (1)"]);
     assert_refused(scan(&[], &Options::default()), &["no files"]);
 }
+
+#[test]
+fn an_empty_type_column_is_no_column() {
+    assert_eq!(triples(&trace("arrival,size,type\n0,1,\n1,2,\n")), [(0.0, 1.0, 0), (1.0, 2.0, 0)]);
+}
+
+#[test]
+fn arrivals_that_could_be_seconds_or_a_spreadsheets_days_are_asked_about() {
+    let content = "time,size\n45304.250000,1\n45304.750000,1\n";
+    assert_refused(scan(&[content], &Options::default()), &["time_unit: \"d\""]);
+    assert_eq!(scan(&[content], &unit("d")).unwrap().end, Time::HOUR * 12);
+    assert_eq!(scan(&[content], &unit("s")).unwrap().end, seconds(45_304.75));
+}
