@@ -1,0 +1,26 @@
+//! A comparison that cannot be trusted says so, and names the fix.
+
+use crate::common::{SPOT, Sandbox};
+
+#[test]
+fn each_doubt_is_raised_with_its_fix() {
+    let sandbox = Sandbox::with(SPOT);
+    sandbox.write("p.csv", "2024-01-01 00:00,0.05\n2024-03-01 00:00,0.09\n2025-06-01 00:00,0.06\n");
+    let replay = r#"--set 'model.price=Replay(path: "p.csv")'"#;
+    let explorers = r#"[(policy: "q-learning", params: (epsilon: 0.5)), (policy: "q-learning", label: "twin", params: (epsilon: 0.501))]"#;
+    let doubts: &[(&str, &[&str])] = &[
+        ("--replications 1", &["one replication", "--replications 10"]),
+        (&format!("--set 'policies={explorers}'"), &["`twin` and `q-learning` spans zero", "raise `--replications`"]),
+        (replay, &["all alike because a trace is replayed", "`blocks: true`"]),
+        ("--set 'model.price=Constant(0.05)'", &["all alike because no outside event is random"]),
+        ("--set model.guard=false", &["`fixed-bid` ranks first but missed deadlines", "`guard: true`"]),
+        (
+            "--policy q-learning --set policies.q-learning.params.pretrain=true",
+            &["had no training", "training: (episodes: 1)"],
+        ),
+    ];
+    for (arguments, said) in doubts {
+        sandbox.run(&format!("run s.ron {arguments}")).ends_with(0).says(said);
+    }
+    assert_eq!(sandbox.run(&format!("run s.ron {replay} --set model.price.blocks=true")).ends_with(0).stderr, "");
+}

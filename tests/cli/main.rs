@@ -1,0 +1,17 @@
+//! The command line, used as a person would use it.
+
+mod advice;
+#[path = "../common/mod.rs"]
+mod common;
+mod errors;
+#[cfg(unix)]
+mod faults;
+mod new;
+mod plugins;
+mod results;
+#[cfg(unix)]
+mod resume;
+mod scenarios;
+mod shards;
+#[cfg(unix)]
+mod verify;

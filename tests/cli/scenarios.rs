@@ -1,0 +1,122 @@
+//! Sweeps, cases and `--set`, and scenarios as people save them.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::common::{ROOT, SPOT, Sandbox, column};
+
+fn grid(extra: &str) -> Sandbox {
+    Sandbox::with(&SPOT.replace("replications: 3", extra))
+}
+
+#[test]
+fn cases_are_outermost_and_the_last_sweep_key_is_fastest() {
+    let sandbox = grid(
+        r#"cases: [{"model.auction": Posted}, {}], sweep: {"model.jobs.0.work": ["1h", "2h"], "model.jobs.0.vms": [1, 3]}"#,
+    );
+    let results = sandbox.json("run s.ron");
+    let costs: Vec<_> = column(&results, "on-demand", "/metrics/cost_per_job")
+        .iter()
+        .map(|cost| (cost.as_f64().unwrap() / 0.175 * 100.0).round())
+        .collect();
+    assert_eq!(costs, [100.0, 300.0, 225.0, 675.0, 100.0, 300.0, 225.0, 675.0]);
+    let settings = column(&results, "on-demand", "/settings");
+    assert_eq!(settings[1], json!({"model.auction": "Posted", "model.jobs.0.work": "1h", "model.jobs.0.vms": 3}));
+    assert_eq!(settings[6], json!({"model.jobs.0.work": "2h", "model.jobs.0.vms": 1}));
+}
+
+#[test]
+fn set_reaches_defaults_and_parameters_and_wins_over_a_sweep() {
+    let sandbox = grid(r#"sweep: {"model.jobs.0.deadline": ["6h", "9h"]}"#);
+    let results = sandbox.json("run s.ron --set model.jobs.0.deadline=7h --set model.startup=90 --set policies.fixed-bid.params.bid=1 --seed 5");
+    let [cell] = &results["scenario"]["cells"].as_array().unwrap()[..] else { panic!("the sweep is pinned") };
+    let spot = &cell["model"]["Spot"];
+    assert_eq!(
+        [&spot["jobs"][0]["deadline"], &spot["startup"], &cell["policies"][1]["params"]["bid"], &cell["seed"]],
+        [&json!("7h"), &json!("1min 30s"), &json!(1.0), &json!(5)]
+    );
+}
+
+#[test]
+fn a_scenario_means_the_same_however_it_is_saved() {
+    let sandbox = Sandbox::with(SPOT);
+    let expected = sandbox.run("run s.ron --json").ends_with(0).stdout;
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let variants = [
+        format!("\u{feff}{}", SPOT.replace('\n', "\r\n")).into_bytes(),
+        utf16(&format!("\u{feff}{SPOT}")),
+        format!("#![enable(implicit_some)]\n// a comment\nScenario{SPOT} // and one at the end").into_bytes(),
+        SPOT.replace("\"1h\"", "3600")
+            .replace("\"4h\"", "\"240 minutes\"")
+            .replace("\"15min\"", "\"0.25 h\"")
+            .replace("200", "Some(2e2)")
+            .into_bytes(),
+    ];
+    for variant in variants {
+        sandbox.write("s.ron", variant);
+        assert_eq!(sandbox.run("run s.ron --json").ends_with(0).stdout, expected);
+    }
+}
+
+#[test]
+fn paths_start_from_the_scenario_and_stay_out_of_the_results() {
+    let sandbox = Sandbox::new();
+    sandbox.write("deep/p.csv", "2024-01-01 00:00,0.05\n2024-06-01 00:00,0.06\n");
+    sandbox.write("deep/s.ron", SPOT.replace("replications: 3", r#"cases: [{"model.price": Replay(path: "p.csv")}]"#));
+    let relative = sandbox.json("run deep/s.ron");
+    let absolute = sandbox.json(&format!(
+        "run '{}' --set 'model.price.path={}'",
+        sandbox.path("deep/s.ron").display(),
+        sandbox.path("deep/p.csv").display()
+    ));
+    assert_eq!(relative, absolute);
+}
+
+#[test]
+fn every_shipped_scenario_is_valid() {
+    fn visit(path: &Path, found: &mut Vec<String>) {
+        if path.is_dir() {
+            std::fs::read_dir(path).unwrap().for_each(|entry| visit(&entry.unwrap().path(), found));
+        } else if path.extension().is_some_and(|extension| extension == "ron")
+            && std::fs::read_to_string(path).unwrap().contains("policies:")
+        {
+            found.push(path.display().to_string());
+        }
+    }
+    let (sandbox, mut found) = (Sandbox::new(), Vec::new());
+    visit(&Path::new(ROOT).join("scenarios"), &mut found);
+    assert!(found.len() >= 6);
+    for path in found {
+        sandbox.run(&format!("check '{path}'")).ends_with(0);
+    }
+}
+
+/// Published numbers depend on these. Change one only to correct a wrong result.
+#[test]
+fn a_seed_keeps_giving_the_same_spot_results() {
+    let sandbox = Sandbox::new();
+    let digests = |scenario: &str, policies: &[&str]| {
+        let results =
+            sandbox.json(&format!("run '{ROOT}/scenarios/{scenario}' --replications 1 --set model.jobs.0.count=20"));
+        let first = |policy: &str, key: &str| column(&results, policy, key).remove(0);
+        Value::from_iter(
+            [first(policies[0], "/input")]
+                .into_iter()
+                .chain(policies.iter().map(|policy| first(policy, "/fingerprint"))),
+        )
+    };
+    let all = json!([
+        digests("spot.ron", &["fixed-bid", "q-learning", "mdp"]),
+        digests("cant-be-late.ron", &["greedy", "uniform-progress", "hindsight"]),
+        digests("checkpoints.ron", &["young-daly", "rising-edge"])
+    ]);
+    assert_eq!(
+        all,
+        json!([
+            ["834219e4ed3ab541", "357dc9f9a143d36f", "58f4b6618760430a", "2c626ff78562ef8d"],
+            ["f754b8df5f6a5d03", "a6be44d50e9f3bc6", "1af9c7bd28a31b19", "8eef17968e1ed0f2"],
+            ["7c771cc4a8400f04", "463a4e75cbb8123b", "9942e07f442850b7"],
+        ])
+    );
+}

@@ -1,0 +1,386 @@
+/* cirrosim.h: all that a policy needs. This header is the specification. C99 or C++11.
+ * SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * A plugin is a dynamic library that defines cirrosim_entry(), which returns a table of policies.
+ *
+ * Growth.     Every struct starts with `size`, which whoever fills it in sets to its sizeof. Fields are only ever
+ *             appended, past the old sizeof and never into its padding, and each release that appends one raises
+ *             CIRROSIM_ABI_VERSION. The host takes fields beyond a plugin's `size` as zero and refuses a plugin of a
+ *             newer version, so a plugin need not check sizes.
+ * Ownership.  What a plugin's table points to must stay valid and unchanged until the process ends. What the host
+ *             passes to a function is valid until that function returns, unless a comment says otherwise. The host
+ *             copies every string that it is given. Strings are UTF-8 and end with a zero byte.
+ * Calls.      create, then for each episode begin, the model's calls and end, then destroy. Calls on one instance
+ *             never overlap. Call the host only from inside one of them, on its thread. After fail(), only destroy
+ *             follows. No exception or longjmp may leave a call.
+ * Results.    The same calls must give the same answers: take chance from the host's random functions, and keep
+ *             all state in the instance. One process runs many instances.
+ */
+#ifndef CIRROSIM_H
+#define CIRROSIM_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CIRROSIM_ABI_VERSION 1
+
+#ifdef _WIN32
+#define CIRROSIM_EXPORT __declspec(dllexport)
+#else
+#define CIRROSIM_EXPORT __attribute__((visibility("default")))
+#endif
+
+/* An instant or a duration in microseconds. Each episode starts at 0. */
+typedef int64_t cirrosim_time;
+#define CIRROSIM_SECOND INT64_C(1000000)
+#define CIRROSIM_HOUR INT64_C(3600000000)
+
+/* ---- Parameters ------------------------------------------------------------------------------------------------ */
+
+enum {
+    CIRROSIM_PARAM_NUMBER = 0,   /* read `number` */
+    CIRROSIM_PARAM_INTEGER = 1,  /* read `integer` */
+    CIRROSIM_PARAM_BOOL = 2,     /* read `integer`: 0 or 1 */
+    CIRROSIM_PARAM_DURATION = 3, /* read `integer`, a cirrosim_time; `min` and `max` are in seconds */
+    CIRROSIM_PARAM_TEXT = 4,     /* read `text` */
+    CIRROSIM_PARAM_FILE = 5,     /* read `text`: the path of a file that exists. Changing it makes saved runs stale */
+    CIRROSIM_PARAM_NUMBERS = 6   /* read `numbers` and `count` */
+};
+
+/* The host checks a scenario's values against this before it creates an instance. */
+typedef struct cirrosim_param {
+    uint32_t size;
+    uint32_t kind;
+    const char *name;
+    const char *help;          /* one line; may be NULL */
+    const char *default_value; /* as a scenario would write it: "0.1", "true", "1s", "[1, 2]". NULL: unset */
+    double min, max;           /* inclusive, and may be infinite. Both 0: any finite number */
+    const char *choices;       /* for text, the allowed words with a blank between them. NULL: any text */
+    uint32_t required;         /* 1: a scenario must set it */
+} cirrosim_param;
+
+typedef struct cirrosim_value {
+    uint32_t size;
+    uint32_t kind;
+    double number;
+    int64_t integer;
+    const char *text;
+    const double *numbers;
+    uint64_t count;
+} cirrosim_value;
+
+/* ---- The host -------------------------------------------------------------------------------------------------- */
+
+/* Valid from create until destroy returns, so an instance may keep it. Pass it back to each of its functions. */
+typedef struct cirrosim_host cirrosim_host;
+struct cirrosim_host {
+    uint32_t size;
+    uint32_t abi_version;
+    void *context; /* the host's own */
+    /* A parameter's value, valid as long as the host is. NULL if it is unset or was not declared. */
+    const cirrosim_value *(*param)(const cirrosim_host *host, const char *name);
+    /* Asks for the scenario's training episodes, and returns how many there are. Only from create. */
+    uint32_t (*request_training)(const cirrosim_host *host);
+    /* From the instance's own stream: uniform between 0 and 1, both excluded; uniform from 0 to bound - 1. */
+    double (*random)(const cirrosim_host *host);
+    uint64_t (*random_below)(const cirrosim_host *host, uint64_t bound);
+    /* Prints a line on standard error. */
+    void (*log)(const cirrosim_host *host, const char *message);
+    /* Adds a warning to the run's results. */
+    void (*warn)(const cirrosim_host *host, const char *message);
+    /* Fails the run when the current call returns. Say what is wrong and how to fix it. */
+    void (*fail)(const cirrosim_host *host, const char *message);
+    /* Names a line in one of the report's charts, and returns the handle for `report`. `chart` and `x_label` title
+     * the vertical and the horizontal axis. The same `chart` and `line` give the same handle. */
+    uint32_t (*series)(const cirrosim_host *host, const char *chart, const char *line, const char *x_label);
+    /* Adds a point to a line. The host thins long lines. */
+    void (*report)(const cirrosim_host *host, uint32_t series, double x, double y);
+    /* An optional table by name, valid as long as the host is. NULL if it is unknown or not for this policy. */
+    const void *(*extension)(const cirrosim_host *host, const char *name);
+};
+
+/* Training episodes come first, on other random streams or an earlier part of a trace. Then one is scored. */
+typedef struct cirrosim_episode {
+    uint32_t size;
+    uint32_t training; /* 1: a training episode. 0: the scored one */
+    uint32_t index;    /* how many episodes this instance has finished */
+} cirrosim_episode;
+
+/* ---- Policies -------------------------------------------------------------------------------------------------- */
+
+/* A policy that sees the future is shown as a bound and is never ranked. */
+enum { CIRROSIM_SEES_FUTURE = 1 };
+
+typedef struct cirrosim_policy cirrosim_policy;
+struct cirrosim_policy {
+    uint32_t size;
+    uint32_t flags;
+    const char *name;
+    const char *model; /* CIRROSIM_SPOT or CIRROSIM_CLUSTER */
+    const char *help;  /* one line; may be NULL */
+    const void *calls; /* the model's table: a cirrosim_spot_calls or a cirrosim_cluster_calls */
+    /* Returns the instance that the other calls get, which may be NULL. May itself be NULL. */
+    void *(*create)(const cirrosim_policy *policy, const cirrosim_host *host);
+    /* Called once for each create, even one that failed. May be NULL. */
+    void (*destroy)(void *instance);
+    const cirrosim_param *const *params;
+    uint64_t param_count;
+    const void *data; /* the plugin's own */
+};
+
+typedef struct cirrosim_plugin {
+    uint32_t size;
+    uint32_t abi_version; /* CIRROSIM_ABI_VERSION */
+    const cirrosim_policy *const *policies;
+    uint64_t policy_count;
+} cirrosim_plugin;
+
+/* The one symbol that a plugin defines. It may be called more than once. */
+CIRROSIM_EXPORT const cirrosim_plugin *cirrosim_entry(void);
+
+/* ---- The spot model -------------------------------------------------------------------------------------------- */
+
+#define CIRROSIM_SPOT "spot"
+
+enum { CIRROSIM_AUCTION_POSTED = 0, CIRROSIM_AUCTION_SEALED = 1 };
+enum {
+    CIRROSIM_BILLING_PRO_RATA = 0,
+    CIRROSIM_BILLING_ROUNDED = 1,
+    CIRROSIM_BILLING_EC2_HOURLY = 2,
+    CIRROSIM_BILLING_EC2_PER_SECOND = 3
+};
+enum {
+    CIRROSIM_CHECKPOINT_CONTINUOUS = 0,
+    CIRROSIM_CHECKPOINT_PERIODIC = 1,
+    CIRROSIM_CHECKPOINT_ON_REQUEST = 2,
+    CIRROSIM_CHECKPOINT_NEVER = 3
+};
+enum { CIRROSIM_VM_NONE = 0, CIRROSIM_VM_SPOT = 1, CIRROSIM_VM_ON_DEMAND = 2 };
+enum { CIRROSIM_ACTION_WAIT = 0, CIRROSIM_ACTION_BID = 1, CIRROSIM_ACTION_ON_DEMAND = 2 };
+
+/* The scenario's fields of the same names. What does not apply is 0. */
+typedef struct cirrosim_spot_rules {
+    uint32_t size;
+    uint32_t auction;
+    uint32_t billing;
+    uint32_t checkpoint;
+    cirrosim_time slot;
+    cirrosim_time startup;
+    cirrosim_time notice;
+    cirrosim_time billing_unit;
+    cirrosim_time checkpoint_every;
+    cirrosim_time checkpoint_overhead;
+    uint32_t guard;
+    uint32_t market_count;
+} cirrosim_spot_rules;
+
+/* The job that needs a decision. */
+typedef struct cirrosim_spot_job {
+    uint32_t size;
+    uint32_t index;   /* small, and unique among the jobs in progress: a place to keep notes on this one */
+    uint64_t id;      /* counts the episode's jobs from 0, in order of release */
+    uint32_t stream;  /* its entry in the scenario's `jobs` */
+    uint32_t vms;     /* how many instances it needs at once */
+    cirrosim_time now;
+    cirrosim_time release;
+    cirrosim_time deadline;         /* an instant */
+    cirrosim_time next_boundary;    /* when this slot ends */
+    cirrosim_time work;             /* in all */
+    cirrosim_time done;             /* work done, saved or not */
+    cirrosim_time saved;            /* work that cannot be lost */
+    cirrosim_time since_checkpoint; /* running time that a revocation would lose */
+    cirrosim_time slack;            /* deadline - now - startup - the running time of the work not saved */
+    cirrosim_time startup_left;     /* until the VM that it holds starts to work */
+    cirrosim_time checkpoint_left;  /* until the checkpoint in progress ends; 0 without one */
+    double cost_since_decision;     /* negative if a revocation refunded more than was billed */
+    double bid;                     /* of the spot VM that it holds, or 0 */
+    uint32_t vm;                    /* CIRROSIM_VM_: what it holds */
+    uint32_t market;                /* where it holds it */
+    uint32_t at_risk;               /* 1: slack ends before the slot does, and the guard, if on, overrides */
+    uint32_t revoked;               /* 1: it lost a spot VM since its last decision */
+} cirrosim_spot_job;
+
+#define CIRROSIM_UNKNOWN INT64_C(-1)
+#define CIRROSIM_UNLIMITED INT64_MAX
+
+/* Columns of `count` entries; at least one. Under a sealed auction they show the markets one slot ago. */
+typedef struct cirrosim_spot_markets {
+    uint32_t size;
+    uint32_t count;
+    const double *price;           /* per VM and hour; NaN if unknown */
+    const double *on_demand_price; /* likewise */
+    const int64_t *available;      /* spot instances on offer, CIRROSIM_UNLIMITED or CIRROSIM_UNKNOWN */
+} cirrosim_spot_markets;
+
+/* The host sets `size` and zeroes the rest, which means: wait. A value that is out of range fails the run. */
+typedef struct cirrosim_spot_decision {
+    uint32_t size;
+    uint32_t action;     /* CIRROSIM_ACTION_ */
+    uint32_t market;
+    uint32_t checkpoint; /* 1: take one now. Heeded only under CIRROSIM_CHECKPOINT_ON_REQUEST */
+    double bid;          /* not negative or NaN. While a spot VM is held, any bid keeps it at its first bid */
+} cirrosim_spot_decision;
+
+typedef struct cirrosim_spot_job_end {
+    uint32_t size;
+    uint32_t index;
+    uint64_t id;
+    cirrosim_time now;
+    double cost;
+    double cost_since_decision;
+    uint32_t missed;  /* 1: it ended after its deadline */
+    uint32_t revoked; /* as in cirrosim_spot_job */
+} cirrosim_spot_job_end;
+
+/* All but `decide` may be NULL. */
+typedef struct cirrosim_spot_calls {
+    uint32_t size;
+    void (*decide)(void *instance, const cirrosim_spot_job *job, const cirrosim_spot_markets *markets,
+                   cirrosim_spot_decision *decision);
+    void (*begin)(void *instance, const cirrosim_episode *episode, const cirrosim_spot_rules *rules);
+    void (*job_ended)(void *instance, const cirrosim_spot_job_end *end);
+    void (*end)(void *instance);
+} cirrosim_spot_calls;
+
+/* The extension for a policy with CIRROSIM_SEES_FUTURE. It lets one try decisions on the job that is being decided,
+ * under the engine's own rules and in the true market, without changing the run. */
+#define CIRROSIM_SPOT_FUTURE "spot.future"
+
+/* A state that the job could be in when it needs a decision. States with equal bytes have equal futures.
+ * Unlike the other structs, this one never grows. */
+typedef struct cirrosim_spot_branch {
+    cirrosim_time now;
+    cirrosim_time saved; /* equal to the job's work once it has ended */
+    uint64_t opaque[8];
+} cirrosim_spot_branch;
+
+/* Except for `disclaim`, only from inside decide. */
+typedef struct cirrosim_spot_future {
+    uint32_t size;
+    /* The market at an instant from now to the job's deadline. Returns when it next changes, at most the deadline. */
+    cirrosim_time (*market)(const cirrosim_host *host, uint32_t market, cirrosim_time at, double *price,
+                            int64_t *available);
+    /* The job as it is. */
+    void (*current)(const cirrosim_host *host, cirrosim_spot_branch *branch);
+    /* Moves a branch that came from these functions on to its next decision or its end. Returns what that costs. */
+    double (*follow)(const cirrosim_host *host, cirrosim_spot_branch *branch, const cirrosim_spot_decision *decision);
+    /* Says that this run's result is not a bound, and why. */
+    void (*disclaim)(const cirrosim_host *host, const char *reason);
+} cirrosim_spot_future;
+
+/* ---- The cluster model ----------------------------------------------------------------------------------------- */
+
+#define CIRROSIM_CLUSTER "cluster"
+
+#define CIRROSIM_NEVER INT64_MAX
+#define CIRROSIM_ALL_TYPES UINT32_MAX
+#define CIRROSIM_OLDEST UINT32_MAX
+
+enum { CIRROSIM_ON_FAILURE_DRAIN = 0, CIRROSIM_ON_FAILURE_CRASH = 1 };
+enum { CIRROSIM_TASK_PLACE = 0, CIRROSIM_TASK_HOLD = 1, CIRROSIM_TASK_REJECT = 2 };
+
+/* The scenario's fields of the same names. What does not apply is 0. Sizes are in million instructions. */
+typedef struct cirrosim_cluster_rules {
+    uint32_t size;
+    uint32_t server_count; /* at least 1 */
+    uint32_t task_types;   /* at least 1. Each server has one VM for each, which runs at mips / task_types */
+    uint32_t on_failure;
+    cirrosim_time slot;    /* 0: each task is decided as it arrives */
+    cirrosim_time horizon; /* no task arrives later */
+    double benefit;
+    double per_joule;
+    double penalty;
+    double mean_size; /* of the size distribution, or of a trace's training tasks. 0: there is no such mean */
+    cirrosim_time warning;
+    double recall;
+    uint32_t retry;
+} cirrosim_cluster_rules;
+
+/* The tasks that are pending at one instant, oldest first, in columns of `count` entries. `decide` is called once for
+ * each. A task keeps its index until the whole batch is decided, so a plan made at the first call stays valid. */
+typedef struct cirrosim_cluster_batch {
+    uint32_t size;
+    uint32_t count;
+    uint32_t pending_count; /* at least 1. Equal to `count` at a batch's first call */
+    uint32_t oldest;        /* the index of the first task that is still pending */
+    const uint8_t *pending; /* 0 once the task has been decided */
+    const uint64_t *id;     /* counts the episode's tasks from 0, in order of arrival */
+    const uint32_t *task_type;
+    const double *task_size;
+    const cirrosim_time *arrival;
+    const cirrosim_time *decision_time; /* when it was first pending; its benefit counts from here */
+    const cirrosim_time *deadline;      /* an instant, or CIRROSIM_NEVER */
+} cirrosim_cluster_batch;
+
+/* The data centre. The columns over servers and over VMs stay at the same addresses from `begin` to `end`. */
+typedef struct cirrosim_cluster_state cirrosim_cluster_state;
+struct cirrosim_cluster_state {
+    uint32_t size;
+    uint32_t available_count; /* at least 1 in `decide` */
+    const cirrosim_cluster_rules *rules;
+    cirrosim_time now;
+    cirrosim_time next_boundary; /* the first multiple of the slot after now; CIRROSIM_NEVER without a slot */
+
+    /* By server. The first three never change. */
+    const double *mips;
+    const double *idle_watts;
+    const double *busy_watts;
+    const uint8_t *available;      /* 1: it takes tasks. 0: it is down, or its failure has been announced */
+    const uint32_t *engaged;       /* how many of its VMs have a task */
+    const cirrosim_time *on_until; /* the latest `busy_until` of its VMs */
+
+    /* By VM, at [server * task_types + type]. */
+    const cirrosim_time *busy_until; /* when its last task ends; not after now if it has none */
+    const uint32_t *queue_length;    /* its tasks, with the running one */
+
+    const uint32_t *available_servers; /* `available_count` entries, in no particular order */
+
+    /* The VMs that may differ from what the last `decide` (or else `begin`) saw, with repeats. The type is
+     * CIRROSIM_ALL_TYPES for a whole server, as it always is when `available` has changed. */
+    uint64_t change_count;
+    const uint32_t *changed_server;
+    const uint32_t *changed_type;
+    uint64_t first_change; /* entry i is the episode's change number first_change + i: `review` can skip those it saw */
+
+    /* Returns when a task of the batch would finish on a server, deadline or not. Also gives its benefit, and the
+     * joules that it would add before the instant `until`; either pointer may be NULL. For an index that does not
+     * exist: CIRROSIM_NEVER, and NaN. */
+    cirrosim_time (*estimate)(const cirrosim_cluster_state *state, const cirrosim_cluster_batch *batch, uint32_t task,
+                              uint32_t server, cirrosim_time until, double *benefit, double *joules);
+};
+
+/* The host fills it in to place the oldest task on no server, so most policies only set `server`. A task that is not
+ * pending, a server that does not exist or an `until` that is not after now fails the run. A placement on a server
+ * that is not available, or one that would finish after the deadline, is a rejection. */
+typedef struct cirrosim_cluster_decision {
+    uint32_t size;
+    uint32_t action;     /* CIRROSIM_TASK_ */
+    uint32_t task;       /* an index into the batch, or CIRROSIM_OLDEST */
+    uint32_t server;     /* to place it */
+    cirrosim_time until; /* to hold it: it is pending again at the first slot boundary at or after this instant */
+} cirrosim_cluster_decision;
+
+/* All but `decide` may be NULL. */
+typedef struct cirrosim_cluster_calls {
+    uint32_t size;
+    void (*decide)(void *instance, const cirrosim_cluster_state *state, const cirrosim_cluster_batch *batch,
+                   cirrosim_cluster_decision *decision);
+    /* All servers are available and empty. */
+    void (*begin)(void *instance, const cirrosim_episode *episode, const cirrosim_cluster_state *state);
+    /* Called at time 0, and then at the later instant that it returns: `next_boundary` to hear each slot's reward,
+     * CIRROSIM_NEVER to hear no more. It comes after the instant's completions, failures and repairs and before its
+     * decisions. Reviews stop once the horizon's slot is over and no decision can follow. `reward` is since the last
+     * review: the benefit of the tasks placed, less energy, penalties and the benefit of tasks that a crash undid. */
+    cirrosim_time (*review)(void *instance, const cirrosim_cluster_state *state, double reward);
+    /* Every task has ended. `reward` is since the last review. */
+    void (*end)(void *instance, double reward);
+} cirrosim_cluster_calls;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

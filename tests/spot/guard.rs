@@ -1,0 +1,44 @@
+//! Properties over every mix of auction, billing, notice, start-up and checkpoint kind.
+
+use cirrosim_abi::spot::Decision;
+use cirrosim_kernel::Streams;
+use cirrosim_models::Watch;
+
+use crate::worlds::{crowd, hostile, play, random_world};
+
+#[test]
+fn no_policy_misses_a_deadline_with_the_guard_on() {
+    let (mut revocations, mut missed_without_guard) = (0.0, 0.0);
+    for seed in 0..4000 {
+        let mut random = Streams::new(seed).stream();
+        let mut world = random_world(&mut random, 12);
+        crowd(&mut world, &mut random);
+        let outcome = play(&world, Watch::default(), hostile(random.clone()));
+        assert_eq!((outcome.metric("missed"), outcome.metric("jobs")), (Some(0.0), Some(12.0)), "seed {seed}");
+        revocations += outcome.metric("revocations").unwrap();
+        if seed % 10 == 0 {
+            world.rules.guard = false;
+            missed_without_guard += play(&world, Watch::default(), hostile(random)).metric("missed").unwrap();
+        }
+    }
+    assert!(revocations > 10_000.0 && missed_without_guard > 1000.0, "too tame: {revocations}, {missed_without_guard}");
+}
+
+#[test]
+fn every_policy_meets_the_same_input_and_watching_changes_nothing() {
+    for seed in 0..300 {
+        let mut random = Streams::new(seed).stream();
+        let mut world = random_world(&mut random, 12);
+        crowd(&mut world, &mut random);
+        world.rules.guard = seed % 2 == 0;
+        let plain = play(&world, Watch::default(), hostile(random.clone()));
+        let watched = play(&world, Watch { charts: true, events: true }, hostile(random));
+        assert_eq!(
+            (plain.input, plain.fingerprint, &plain.metrics),
+            (watched.input, watched.fingerprint, &watched.metrics)
+        );
+        for decision in [Decision::WAIT, Decision::ON_DEMAND] {
+            assert_eq!(play(&world, Watch::default(), |_| decision).input, plain.input, "seed {seed}");
+        }
+    }
+}

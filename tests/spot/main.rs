@@ -1,0 +1,10 @@
+//! The spot model's rules and promises, and its bundled policies.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod guard;
+mod hindsight;
+mod market;
+mod policies;
+mod rules;
+mod worlds;
