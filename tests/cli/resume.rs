@@ -13,6 +13,12 @@ fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// The process ids of the workers that have reached the faulty plugin's gate.
+fn waiting_workers(sandbox: &Sandbox) -> Vec<String> {
+    let names = std::fs::read_dir(sandbox.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+    names.filter_map(|name| Some(name.to_str()?.strip_prefix("waiting-")?.to_string())).collect()
+}
+
 fn is_running(process: &str) -> bool {
     let state = Command::new("ps").args(["-o", "stat=", "-p", process]).output().unwrap().stdout;
     state.trim_ascii().first().is_some_and(|&state| state != b'Z')
@@ -35,12 +41,7 @@ fn after_ctrl_c_or_kill_no_worker_is_left_and_only_the_missing_runs_are_done() {
         sandbox.build_c("tests/plugins/faulty.c", "faulty", &["-DFAULT=\"waits\""]);
         let command = "run s.ron --policy ./faulty --jobs 2 --out";
         let mut parent = sandbox.command(&format!("{command} broken")).stdout(Stdio::null()).spawn().unwrap();
-        let workers = || {
-            let names = std::fs::read_dir(sandbox.path(""))
-                .unwrap()
-                .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-            names.filter_map(|name| Some(name.strip_prefix("waiting-")?.to_string())).collect::<Vec<_>>()
-        };
+        let workers = || waiting_workers(&sandbox);
         let saved = || {
             std::fs::read_to_string(sandbox.path("broken/saved/runs-1.log")).unwrap_or_default().matches('\n').count()
         };
@@ -126,19 +127,17 @@ fn a_saved_run_that_was_damaged_is_done_again() {
 }
 
 #[test]
-fn a_plugin_that_is_rebuilt_during_an_experiment_is_not_mixed_in() {
-    let sandbox =
-        Sandbox::with(&SPOT.replace("\"on-demand\", \"fixed-bid\"", r#""./a", (plugin: "./b", label: "late")"#));
+fn a_file_or_plugin_that_changes_during_an_experiment_is_not_mixed_in() {
+    let policies = r#"(plugin: "./a", params: (weights: "w.txt")), (plugin: "./b", label: "late"), "greedy""#;
+    let sandbox = Sandbox::with(&SPOT.replace("\"on-demand\", \"fixed-bid\"", policies));
+    sandbox.write("w.txt", "0.1");
     sandbox.build_c("tests/plugins/faulty.c", "a", &["-DFAULT=\"waits\""]);
     sandbox.build_c("tests/plugins/faulty.c", "b", &[]);
     let parent = sandbox.command("run s.ron --jobs 1").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let is_waiting = |entry: std::io::Result<std::fs::DirEntry>| {
-        entry.unwrap().file_name().to_string_lossy().starts_with("waiting-")
-    };
-    wait_until("the first plugin was running", || std::fs::read_dir(sandbox.path("")).unwrap().any(is_waiting));
+    wait_until("the first plugin was running", || !waiting_workers(&sandbox).is_empty());
     sandbox.build_c("tests/plugins/faulty.c", "b", &["-DBID=0.2"]);
+    sandbox.write("w.txt", "0.05");
     sandbox.write("open", "");
-    Finished::from(parent.wait_with_output().unwrap())
-        .ends_with(1)
-        .says(&["`late` failed", "changed while the experiment was running"]);
+    let said = ["replication 0: w.txt changed while", "replication 0: its plugin changed while", "6 of 9 runs failed"];
+    Finished::from(parent.wait_with_output().unwrap()).ends_with(1).says(&said);
 }

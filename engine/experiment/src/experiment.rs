@@ -1,11 +1,12 @@
 //! A checked scenario: its cells, and the runs that they make.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::files::{Files, digest};
+use crate::files::{Files, Snapshot, digest};
 use crate::models::Model;
 use crate::results::TraceDigest;
 use crate::scenario::{Grid, Spec};
@@ -37,6 +38,7 @@ pub struct Cell {
     pub model: Model,
     pub entrants: Vec<Entrant>,
     pub(crate) training_episodes: u32,
+    pub(crate) traces: Vec<Arc<Snapshot>>,
     name: Option<String>,
     warnings: Vec<String>,
     /// Of all in the cell that a run depends on, but its policy.
@@ -72,6 +74,7 @@ impl Cell {
             model,
             entrants,
             training_episodes: spec.training.episodes,
+            traces: std::mem::take(&mut files.watched),
             name: spec.name,
             warnings,
             digest,

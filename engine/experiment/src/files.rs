@@ -6,12 +6,16 @@ use std::fmt::{self, Debug};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest, Sha256};
 
 use crate::document::{ONE_OR_MANY_TOKEN, PATH_TOKEN};
 use crate::{Error, Result};
+
+/// Ends the error of a run whose files did not stay as they were.
+pub(crate) const CHANGED: &str = "changed while the experiment was running; repeat the command";
 
 /// A file that exists. Results show it as written, and never with this machine's folders.
 #[derive(Clone, Debug)]
@@ -84,12 +88,34 @@ impl<'de> Deserialize<'de> for FileParts {
     }
 }
 
+/// A file as it was when it was digested. Task traces and a policy's files are read anew in every run.
+#[derive(Debug)]
+pub(crate) struct Snapshot {
+    pub(crate) path: FilePath,
+    stamp: Option<(u64, SystemTime)>,
+    digest: String,
+}
+
+impl Snapshot {
+    pub(crate) fn is_current(&self) -> bool {
+        let is_untouched = self.stamp.is_some() && self.stamp == stamp(&self.path.found);
+        is_untouched || digest_file(&self.path.found).is_ok_and(|digest| digest == self.digest)
+    }
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
 /// What has been read so far. The cells of a sweep mostly name the same files.
 #[derive(Default)]
 pub(crate) struct Files {
     cache: HashMap<(TypeId, String), Arc<dyn Any + Send + Sync>>,
     /// The name and digest of each file that the current cell uses.
     pub(crate) used: Vec<(String, String)>,
+    /// The files digested since this was last emptied.
+    pub(crate) watched: Vec<Arc<Snapshot>>,
     /// What the user should know about the current cell's files.
     pub(crate) warnings: Vec<String>,
 }
@@ -116,7 +142,12 @@ impl Files {
     }
 
     pub(crate) fn digest(&mut self, path: &FilePath) -> Result<String> {
-        Ok(self.cached(format!("{:?}", path.found), |_| digest_file(&path.found))?.to_string())
+        let take = |_: &mut Files| {
+            Ok(Snapshot { stamp: stamp(&path.found), digest: digest_file(&path.found)?, path: path.clone() })
+        };
+        let snapshot = self.cached(format!("{:?}", path.found), take)?;
+        self.watched.push(snapshot.clone());
+        Ok(snapshot.digest.clone())
     }
 
     /// Passes on what a reader has to say about a file.

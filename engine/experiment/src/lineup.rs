@@ -1,6 +1,7 @@
 //! A scenario's list of policies: finding each, and giving it its label and parameters.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use cirrosim_host::{PolicyInfo, Value};
 use serde::Deserialize;
@@ -8,7 +9,7 @@ use serde::de::IgnoredAny;
 
 use crate::document::{Field, Kind, Node};
 use crate::error::Place;
-use crate::files::Files;
+use crate::files::{Files, Snapshot};
 use crate::{Catalog, Request, ResolvedPolicy, Result, params};
 
 const MOST_POLICIES: usize = 1000;
@@ -21,6 +22,7 @@ pub struct Entrant {
     pub plugin: Option<PathBuf>,
     pub(crate) params: Vec<(String, Value)>,
     pub(crate) sees_future: bool,
+    pub(crate) files: Vec<Arc<Snapshot>>,
 }
 
 #[derive(Deserialize)]
@@ -100,7 +102,13 @@ pub(crate) fn entrants(
         let (plugin, policy) = find(entry, model, catalog)?;
         let (params, shown) = params::resolve(&policy, entry, files)?;
         let resolved = ResolvedPolicy { label: label.clone(), policy: policy.name, params: shown };
-        Ok(Entrant { resolved, plugin, params, sees_future: policy.sees_future })
+        Ok(Entrant {
+            resolved,
+            plugin,
+            params,
+            sees_future: policy.sees_future,
+            files: std::mem::take(&mut files.watched),
+        })
     };
     entries(cell).iter().zip(labels).map(entrant).collect()
 }

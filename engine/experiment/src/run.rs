@@ -8,6 +8,7 @@ use cirrosim_kernel::Streams;
 use cirrosim_models::Watch;
 use serde::Serialize;
 
+use crate::files::CHANGED;
 use crate::models::Episode;
 use crate::{Cell, Charts, Run, RunId, Status};
 
@@ -58,7 +59,10 @@ impl Cell {
 
     /// `plugin` is the one that holds the run's policy.
     pub(crate) fn run(&self, id: RunId, plugin: &Plugin, events: Option<&Path>) -> Run {
-        self.try_run(id, plugin, events)
+        let run = self.try_run(id, plugin, events);
+        let changed = self.traces.iter().chain(&self.entrants[id.policy].files).find(|file| !file.is_current());
+        changed
+            .map_or(run, |file| Err(format!("{} {CHANGED}", file.path.shown())))
             .map_or_else(|error| self.failed(id, Status::Failed, error), |run| self.relabel(id, run))
     }
 

@@ -10,11 +10,9 @@ use std::time::Duration;
 use cirrosim_host::Plugin;
 
 use super::protocol::{MARK, Order, Reply, Task, line};
-use crate::files::{Files, digest_file};
+use crate::files::{CHANGED, Files, digest_file};
 use crate::scenario::Grid;
 use crate::{Catalog, Cell, Error, Run, Runtime, Status};
-
-const CHANGED: &str = "changed while the experiment was running; repeat the command";
 
 /// The plugins that this process has loaded.
 #[derive(Default)]
