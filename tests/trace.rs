@@ -87,3 +87,13 @@ fn flags_that_do_not_suit_the_kind_are_refused() {
     sandbox.run("trace t.csv --kind prices --zero-means-available").ends_with(2).says(&["only for availability"]);
     sandbox.run("trace t.csv --column price=1 --column PRICE=2").ends_with(2).says(&["two columns"]);
 }
+
+#[test]
+fn control_characters_in_a_trace_or_its_scenario_never_reach_the_terminal() {
+    let sandbox = with_trace("hours,price,zone\u{1b}[2J\n0,0.1,a\u{9b}2J\n1,0.2,a\u{9b}2J\n");
+    sandbox.write("s.ron", spot("price: Replay(path: \"t\u{9b}2J\u{1b}.csv\"),"));
+    for finished in [sandbox.run("trace t.csv").ends_with(0), sandbox.run("check s.ron").ends_with(2)] {
+        let shown = finished.stdout + &finished.stderr;
+        assert!(shown.contains("2J") && !shown.contains(['\u{1b}', '\u{9b}']), "{shown:?}");
+    }
+}

@@ -113,7 +113,9 @@ impl Error {
             // The first line of a long value is enough to find it.
             let range =
                 place.range.start..place.range.start + place.text().find(['\r', '\n']).unwrap_or(place.range.len());
-            let snippet = Snippet::source(place.source.text.as_str()).path(printable(&place.source.name));
+            // The renderer escapes only ASCII controls. The stand-in for the others is as long, so the range still fits.
+            let text = place.source.text.replace(|c: char| c.is_control() && !c.is_ascii(), "¿");
+            let snippet = Snippet::source(text).path(printable(&place.source.name));
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(range)));
         }
         group = group.elements(self.0.notes.iter().map(|note| Level::NOTE.message(lines(note))));
