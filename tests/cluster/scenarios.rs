@@ -25,10 +25,12 @@ fn the_typical_experiment_ranks_the_policies_as_the_paper_does() {
 
 #[test]
 fn higher_recall_loses_fewer_tasks_and_retries_lose_none() {
-    let results = at_a_fiftieth("recall", [100, 60, 30, 10], "--set model.tasks.rate=60 --set training.episodes=0");
-    let lost = column(&results, "candidate-heuristic", "/metrics/lost");
-    let lost: Vec<f64> = lost.iter().map(|lost| lost.as_f64().unwrap()).collect();
-    assert!(lost[0] > lost[2] && lost[2] > lost[4] && lost[5..] == [0.0; 5], "{lost:?}");
+    let [lost, retried] = [false, true].map(|retry| {
+        let arguments = format!("--set model.tasks.rate=60 --set model.on_failure.retry={retry}");
+        let lost = column(&at_a_fiftieth("recall", [100, 60, 30, 10], &arguments), "h-adp", "/metrics/lost");
+        lost.iter().map(|lost| lost.as_f64().unwrap()).collect::<Vec<_>>()
+    });
+    assert!(lost[5] > lost[7] && lost[7] > lost[9] && retried == [0.0; 10], "{lost:?} {retried:?}");
 }
 
 #[test]
