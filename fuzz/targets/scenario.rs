@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         path: FOLDER.join("scenario.ron"),
         text: parts.next().unwrap_or_default().into(),
         sets: parts.map(|set| ("--set".into(), set.into())).collect(),
-        policies: Vec::new(),
+        ..Request::default()
     };
     let bundled = Bundled { library: None, linked: cirrosim_policies::table(), build: "fuzz" };
     // The worker is no program, so no plugin is ever loaded.

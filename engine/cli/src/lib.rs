@@ -14,6 +14,7 @@ use std::ffi::OsString;
 
 use cirrosim_experiment::Runtime;
 use clap::{Parser, Subcommand};
+pub use report::{failure, save};
 
 /// The subcommand that makes this program a worker.
 pub const WORKER: &str = "worker";

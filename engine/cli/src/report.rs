@@ -49,7 +49,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit> {
 
 pub(crate) const MOST_FAILURES_SHOWN: usize = 10;
 
-pub(crate) fn failure(run: &Run) -> Error {
+/// What to say of a run that failed.
+pub fn failure(run: &Run) -> Error {
     let error = run.error.as_deref().unwrap_or_default();
     Error::failure(format!("`{}` failed in cell {}, replication {}: {error}", run.policy, run.cell, run.replication))
 }
@@ -72,7 +73,7 @@ pub(crate) fn show(results: &Results, json: bool) -> Result<Exit> {
 }
 
 /// Saves `stored` as the folder's results, and makes the report from `shown`.
-pub(crate) fn save(folder: &Folder, stored: &Results, shown: &Results, experiment: Option<&Experiment>) -> Result<()> {
+pub fn save(folder: &Folder, stored: &Results, shown: &Results, experiment: Option<&Experiment>) -> Result<()> {
     if let Some(earlier) = folder.save(stored, experiment)? {
         console::note(&format!("The different results that were there are now in {}", earlier.display()));
     }

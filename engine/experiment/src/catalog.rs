@@ -49,7 +49,7 @@ impl Bundled {
 impl Runtime {
     /// Loads a plugin into this process.
     pub fn load(&self, path: &Path) -> std::result::Result<Plugin, String> {
-        match (path.extension().is_some_and(|extension| extension == "py"), self.scripts) {
+        match (is_script(path), self.scripts) {
             (false, _) => Plugin::load(path),
             (true, Some(load)) => load(path),
             (true, None) => {
@@ -59,11 +59,22 @@ impl Runtime {
     }
 }
 
+fn is_script(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "py")
+}
+
 /// What is known of a plugin without loading it here.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PluginInfo {
     pub digest: String,
     pub policies: Vec<PolicyInfo>,
+}
+
+impl PluginInfo {
+    /// Changes whenever its code does.
+    pub(crate) fn build(&self) -> &String {
+        self.policies.first().and_then(|policy| policy.build.as_ref()).unwrap_or(&self.digest)
+    }
 }
 
 #[derive(Clone)]
@@ -119,10 +130,11 @@ impl Catalog {
                     .map(|plugin| plugin.policies.into_iter().map(|policy| policy.info).collect()),
             };
             let policies = policies.map_err(|fault| {
-                let (cause, fix) = fault
-                    .split_once("; ")
-                    .filter(|_| !fault.contains('\n'))
-                    .unwrap_or((&fault, "a plugin is a dynamic library built against cirrosim.h or the Rust SDK"));
+                let fix = match is_script(&path) {
+                    true => "correct the script; it runs from top to bottom as it is loaded",
+                    false => "a plugin is a dynamic library built against cirrosim.h or the Rust SDK",
+                };
+                let (cause, fix) = fault.split_once("; ").filter(|_| !fault.contains('\n')).unwrap_or((&fault, fix));
                 Error::input(format!("cannot use the plugin {}: {cause}", path.display())).help(fix)
             })?;
             self.plugins.insert(path.clone(), PluginInfo { digest, policies });

@@ -15,8 +15,15 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub(crate) struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
-    /// Where the relative paths in it are looked for, in order.
-    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) folders: Folders,
+}
+
+/// Where the paths in a text are looked for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Folders {
+    /// Where the relative ones start, in order.
+    pub(crate) starts: Vec<PathBuf>,
+    pub(crate) mirror: Option<crate::Mirror>,
 }
 
 #[derive(Clone, Debug)]

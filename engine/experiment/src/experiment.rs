@@ -1,6 +1,7 @@
 //! A checked scenario: its cells, and the runs that they make.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ pub struct Cell {
     pub resolved: ResolvedCell,
     pub model: Model,
     pub entrants: Vec<Entrant>,
-    pub(crate) training_episodes: u32,
+    pub training_episodes: u32,
     pub(crate) traces: Vec<Arc<Snapshot>>,
     name: Option<String>,
     warnings: Vec<String>,
@@ -84,7 +85,7 @@ impl Cell {
     /// Equal keys give equal results, wherever the run stands in its scenario.
     pub(crate) fn key(&self, run: RunId, catalog: &Catalog) -> String {
         let Entrant { resolved, plugin, .. } = &self.entrants[run.policy];
-        let plugin = plugin.as_ref().map(|path| &catalog.plugins[path].digest);
+        let plugin = plugin.as_ref().map(|path| catalog.plugins[path].build());
         let parts = json!([
             catalog.runtime.bundled.build,
             self.digest,
@@ -111,6 +112,8 @@ pub struct Experiment {
     pub catalog: Catalog,
     pub cells: Vec<Cell>,
     pub labels: Vec<String>,
+    /// The traces, parameters' files and plugins that it names.
+    pub files: BTreeSet<PathBuf>,
     /// What the user should know before it runs.
     pub warnings: Vec<String>,
     /// Rough processor time in seconds, without the policies' own: of the longest run, and of them all.
@@ -156,7 +159,8 @@ impl Experiment {
             }
             cells.push(cell);
         }
-        Ok(Experiment { request, catalog, cells, labels: grid.labels, warnings, longest_run, all_runs })
+        let files = files.found.into_iter().chain(catalog.plugins.keys().cloned()).collect();
+        Ok(Experiment { request, catalog, cells, labels: grid.labels, files, warnings, longest_run, all_runs })
     }
 
     /// Every run, in the order of the results.
@@ -186,7 +190,7 @@ impl Experiment {
             if let Some(path) = &entrant.plugin {
                 let (known, digest) = (
                     builds.entry(format!("the plugin of `{}`", entrant.resolved.label)).or_default(),
-                    &self.catalog.plugins[path].digest,
+                    self.catalog.plugins[path].build(),
                 );
                 if !known.contains(digest) {
                     known.push_str(&format!("{}{digest}", if known.is_empty() { "" } else { " " }));

@@ -47,7 +47,7 @@ impl EventLog {
 
 impl Cell {
     /// A run's record without an outcome.
-    pub(crate) fn failed(&self, id: RunId, status: Status, error: String) -> Run {
+    pub fn failed(&self, id: RunId, status: Status, error: String) -> Run {
         self.relabel(id, Run { status, error: Some(error), ..Run::default() })
     }
 

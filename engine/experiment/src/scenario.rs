@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::document::{Field, Kind, Node, is_within, read_text};
-use crate::error::{Place, Source};
+use crate::error::{Folders, Place, Source};
 use crate::models::ModelSpec;
-use crate::{Catalog, Error, Result, lineup};
+use crate::{Catalog, Error, Mirror, Result, lineup};
 
 const MOST_CELLS: usize = 100_000;
 const MOST_REPLICATIONS: u32 = 1_000_000;
@@ -26,6 +26,8 @@ pub struct Request {
     pub sets: Vec<(String, String)>,
     /// Names or paths to add to the scenario's policies.
     pub policies: Vec<String>,
+    /// Set if the request was made on another machine.
+    pub mirror: Option<Mirror>,
 }
 
 impl Request {
@@ -38,14 +40,15 @@ impl Request {
         Ok(Request { path: path.into(), text: read_text(path)?, ..Request::default() })
     }
 
-    fn folder(&self) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).into()
+    fn folders(&self) -> Folders {
+        Folders { starts: vec![self.path.parent().unwrap_or(Path::new("")).into()], mirror: self.mirror.clone() }
     }
 
     /// An argument's relative paths start from the working folder or, failing that, from the scenario's.
     pub(crate) fn argument(&self, flag: &str, text: &str) -> Arc<Source> {
-        let mut folders = vec![PathBuf::new(), self.folder()];
-        folders.dedup();
+        let mut folders = self.folders();
+        folders.starts.insert(0, PathBuf::new());
+        folders.starts.dedup();
         Arc::new(Source { name: flag.into(), text: text.into(), folders })
     }
 
@@ -131,7 +134,7 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub(crate) fn new(request: &Request, catalog: &mut Catalog) -> Result<Grid> {
-        let mut base = Node::parse(&request.path.to_string_lossy(), &request.text, request.folder())?;
+        let mut base = Node::parse(&request.path.to_string_lossy(), &request.text, request.folders())?;
         if !matches!(base.kind, Kind::Fields(..)) {
             return Err(base
                 .error("this is not a scenario")

@@ -38,6 +38,8 @@ pub struct PolicyInfo {
     pub help: String,
     pub sees_future: bool,
     pub params: Vec<ParamInfo>,
+    /// A digest of its code, where that is more than its plugin's file: a script has the modules that it imports.
+    pub build: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,7 +118,7 @@ unsafe fn read_policy(original: *const abi::Policy) -> Result<Policy, String> {
         }
         let help = read_text(table.help).unwrap_or_default();
         let sees_future = table.flags & abi::SEES_FUTURE != 0;
-        Ok(Policy { info: PolicyInfo { name, model, help, sees_future, params }, original, table })
+        Ok(Policy { info: PolicyInfo { name, model, help, sees_future, params, build: None }, original, table })
     }
 }
 

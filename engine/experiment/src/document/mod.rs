@@ -13,7 +13,7 @@ use cirrosim_models::Invalid;
 use serde_json::Value;
 
 use crate::Error;
-use crate::error::Place;
+use crate::error::{Folders, Place};
 
 pub(crate) use edit::is_within;
 pub(crate) use parse::read_text;
@@ -89,7 +89,9 @@ impl Node {
     /// The places where a path written here could be.
     pub(crate) fn candidates(&self, path: &str) -> Vec<PathBuf> {
         let path = path.strip_prefix("./").unwrap_or(path);
-        self.place.source.folders.iter().map(|folder| folder.join(path)).collect()
+        let Folders { starts, mirror } = &self.place.source.folders;
+        let paths = starts.iter().map(|folder| folder.join(path));
+        paths.map(|path| mirror.as_ref().map_or(path.clone(), |mirror| mirror.place(&path))).collect()
     }
 
     /// A swept value as results show it: a plain value as itself, and any other as RON.

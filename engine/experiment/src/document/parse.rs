@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use ron::value::RawValue;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny};
 
 use super::{Field, Kind, Node};
-use crate::error::{Place, Source};
+use crate::error::{Folders, Place, Source};
 use crate::{Error, Result};
 
 const MOST_BYTES: u64 = 16 << 20;
@@ -39,10 +39,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 }
 
 impl Node {
-    /// Parses a whole file, whose relative paths start from `folder`.
-    pub(crate) fn parse(name: &str, text: &str, folder: PathBuf) -> Result<Node> {
+    /// Parses a whole file.
+    pub(crate) fn parse(name: &str, text: &str, folders: Folders) -> Result<Node> {
         // ron refuses a text that ends inside a line comment.
-        let source = Arc::new(Source { name: name.into(), text: format!("{text}\n"), folders: vec![folder] });
+        let source = Arc::new(Source { name: name.into(), text: format!("{text}\n"), folders });
         parse_checked(&source, &source.text)
     }
 

@@ -3,6 +3,7 @@
 mod pool;
 mod process;
 mod protocol;
+mod tally;
 mod worker;
 
 use std::fs::File;
@@ -13,10 +14,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Experiment, Folder, Result, Results, Run, RunId, Status};
+use crate::{Error, Experiment, Folder, Result, Results, Run, RunId};
 
 pub(crate) use process::describe;
 use protocol::Task;
+pub use tally::Tally;
 pub use worker::serve;
 
 const MOST_SHARDS: u32 = 1_000_000;
@@ -82,43 +84,39 @@ pub struct Progress<'a> {
 pub fn execute(
     experiment: &Experiment,
     options: &Options,
-    mut folder: Option<&mut Folder>,
-    mut observer: impl FnMut(Progress) -> ControlFlow<()>,
+    folder: Option<&mut Folder>,
+    observer: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Results> {
     let is_wanted = |&(position, id): &(usize, RunId)| {
         options.shard.is_none_or(|shard| shard.holds(position)) && options.only.is_none_or(|only| only == id)
     };
-    let ids: Vec<RunId> = experiment.runs().into_iter().enumerate().filter(is_wanted).map(|(_, id)| id).collect();
-    let keys: Vec<String> = ids.iter().map(|&id| experiment.cells[id.cell].key(id, &experiment.catalog)).collect();
-    let events = options.events.clone().map(Events::new).transpose()?;
-    let saved = match &folder {
-        // Events are not saved, so asking for them does the runs again.
-        Some(folder) if events.is_none() => folder.saved_runs(&keys.iter().map(String::as_str).collect())?,
-        _ => Default::default(),
-    };
-    let mut runs: Vec<Option<Run>> = ids
-        .iter()
-        .zip(&keys)
-        .map(|(&id, key)| Some(experiment.cells[id.cell].relabel(id, saved.get(key)?.clone())))
-        .collect();
+    let ids = experiment.runs().into_iter().enumerate().filter(is_wanted).map(|(_, id)| id).collect();
+    execute_runs(experiment, ids, options, folder, observer)
+}
+
+/// Like [`execute`], for chosen runs. They must be in the order of [`Experiment::runs`].
+pub fn execute_runs(
+    experiment: &Experiment,
+    ids: Vec<RunId>,
+    options: &Options,
+    mut folder: Option<&mut Folder>,
+    mut observer: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Results> {
+    let (count, events) = (ids.len(), options.events.clone().map(Events::new).transpose()?);
+    // Events are not saved, so asking for them does the runs again.
+    let mut tally = Tally::new(experiment, ids, folder.as_deref().filter(|_| events.is_none()))?;
     let task = |position: usize| Task {
         position,
-        id: ids[position],
-        key: keys[position].clone(),
+        id: tally.ids[position],
+        key: tally.keys[position].clone(),
         events: events.as_ref().map(|events| events.part(position)),
     };
-    let tasks: Vec<Task> = (0..ids.len()).filter(|&position| runs[position].is_none()).map(task).collect();
+    let tasks: Vec<Task> = tally.missing().map(task).collect();
 
-    let (reused, total, mut done) = (ids.len() - tasks.len(), tasks.len(), 0);
+    let (reused, total, mut done) = (count - tasks.len(), tasks.len(), 0);
     let mut receive = |ended: Option<(usize, Run)>| {
-        let mut just_ended = None;
-        if let Some((position, run)) = ended {
-            if let Some(folder) = folder.as_mut().filter(|_| run.status == Status::Ok) {
-                folder.save_run(&keys[position], &run)?;
-            }
-            done += 1;
-            just_ended = Some(&*runs[position].insert(run));
-        }
+        let just_ended = ended.map(|(position, run)| tally.record(position, run, folder.as_deref_mut())).transpose()?;
+        done += usize::from(just_ended.is_some());
         let flow = observer(Progress { reused, done, total, just_ended });
         if flow.is_continue() { Ok(()) } else { Err(Error::failure("interrupted")) }
     };
@@ -131,8 +129,8 @@ pub fn execute(
     } else {
         pool::run(experiment, options, tasks, &mut receive)?;
     }
-    events.map_or(Ok(()), |events| events.join(ids.len()))?;
-    Ok(Results::new(experiment.resolved(), runs.into_iter().flatten().collect(), options.shard))
+    events.map_or(Ok(()), |events| events.join(count))?;
+    Ok(tally.into_results(experiment, options.shard))
 }
 
 /// Each run writes its events to a part of its own, and the parts are joined in the order of the runs.

@@ -32,7 +32,10 @@ pub(super) enum Silence {
 impl Process {
     pub(super) fn start(runtime: &Runtime) -> io::Result<Process> {
         let (program, arguments) = runtime.worker.split_first().ok_or(io::ErrorKind::NotFound)?;
-        let mut child = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut command = Command::new(program);
+        // Python would otherwise order a set of strings differently in each worker.
+        command.env("PYTHONHASHSEED", "0");
+        let mut child = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (output, (sender, replies)) = (child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?, mpsc::channel());
         thread::Builder::new().spawn(move || listen(output, &sender))?;
         Ok(Process { child, replies })

@@ -21,9 +21,13 @@ pub(super) struct Plugins(BTreeMap<PathBuf, Result<Plugin, String>>);
 impl Plugins {
     pub(super) fn run(&mut self, cell: &Cell, task: &Task, catalog: &Catalog) -> Run {
         let plugin = cell.entrants[task.id.policy].plugin.as_ref().map_or(Ok(&catalog.bundled), |path| {
+            let (known, changed) = (&catalog.plugins[path], || Err(format!("its plugin {CHANGED}")));
             let load = || match digest_file(path) {
-                Ok(digest) if digest == catalog.plugins[path].digest => catalog.runtime.load(path),
-                _ => Err(format!("its plugin {CHANGED}")),
+                Ok(digest) if digest == known.digest => match catalog.runtime.load(path)? {
+                    plugin if plugin.policies[0].info.build == known.policies[0].build => Ok(plugin),
+                    _ => changed(),
+                },
+                _ => changed(),
             };
             self.0.entry(path.clone()).or_insert_with(load).as_ref()
         });

@@ -100,7 +100,8 @@ impl Model {
         }
     }
 
-    pub(crate) fn uses_blocks(&self) -> bool {
+    /// Whether each replication gets a part of a trace, so that there can be no more of them.
+    pub fn uses_blocks(&self) -> bool {
         match self {
             Model::Spot(model) => model.uses_blocks(),
             Model::Cluster(model) => model.uses_blocks(),

@@ -135,7 +135,7 @@ impl Subject<'_> {
             sets.extend(labels.iter().map(|label| ("--param".into(), format!("policies.{label}.params.{param}"))));
         }
         Experiment::new(
-            Request { path: "trial".into(), text: scenario.into(), sets, policies: Vec::new() },
+            Request { path: "trial".into(), text: scenario.into(), sets, ..Request::default() },
             self.catalog.clone(),
         )
     }
