@@ -61,3 +61,14 @@ fn learners_find_the_cheap_hours_that_always_bidding_misses() {
         "`trained`: it is a learner and had no training",
     ]);
 }
+
+#[test]
+fn mdp_counts_a_slot_as_worked_when_a_posted_market_revokes_at_its_end() {
+    // Each cheap hour is followed by a revocation. Two of them do the job, so the dearer hours are never worth it.
+    let sandbox = Sandbox::with(
+        r#"(training: (episodes: 1), model: Spot(slot: "1h", on_demand_price: 0.175,
+            price: Markov(prices: [0.01, 2, 0.08, 0.15], transitions: [[0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1], [1, 0, 0, 0]]),
+            jobs: [(work: "2h", deadline: "11h", count: 400)]), policies: ["mdp"])"#,
+    );
+    assert!((metric(&sandbox.json("run s.ron"), "mdp", "cost_per_job") - 0.02).abs() < 1e-9);
+}

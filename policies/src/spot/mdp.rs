@@ -1,7 +1,7 @@
 //! The offline baseline of Abundo et al. (2015), section V: Q-learning's states and actions, solved by backward
 //! induction on a market that is estimated in training.
 
-use cirrosim_sdk::spot::{Bidder, Checkpoint, Decision, Job, JobEnd, Markets, Rules, Vm};
+use cirrosim_sdk::spot::{Auction, Bidder, Checkpoint, Decision, Job, JobEnd, Markets, Rules, Vm};
 use cirrosim_sdk::{Episode, HOUR, Host, Micros, Param, Result};
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,7 @@ struct Tally {
     bids: f64,
     paid: f64,
     hours: f64,
+    /// By next range; then the same again for VMs that ran their slot and were revoked at its end.
     next_ranges: Vec<f64>,
 }
 
@@ -30,6 +31,7 @@ struct Chance {
 struct Trial {
     range: usize,
     at: Micros,
+    boundary: Micros,
     vms: f64,
 }
 
@@ -66,7 +68,7 @@ impl Bidder for Mdp {
             );
         }
         let ranges = Ranges::new(host)?;
-        let empty = Tally { next_ranges: vec![0.0; ranges.count()], ..Tally::default() };
+        let empty = Tally { next_ranges: vec![0.0; 2 * ranges.count()], ..Tally::default() };
         Ok(Mdp {
             tallies: vec![[empty.clone(), empty]; ranges.count()],
             ranges,
@@ -88,13 +90,19 @@ impl Bidder for Mdp {
     fn decide(&mut self, host: &Host, job: &Job, markets: &Markets) -> Decision {
         let (range, bid) = (self.ranges.of(markets), bid_on_demand_price(markets));
         self.on_demand_price = bid.bid;
-        let won = job.vm == Vm::SPOT && !job.revoked.is_set();
-        self.tally(job.index, job.now, won, job.cost_since_decision, Some(range));
+        // A posted market revokes at a boundary before it asks, so the slot that has just ended was still worked.
+        let is_posted = self.rules.auction == Auction::POSTED;
+        let ran_its_slot = self.trials.on(job.index).as_ref().is_some_and(|trial| trial.boundary == job.now);
+        let revoked_after = is_posted && ran_its_slot && job.revoked.is_set();
+        let won = revoked_after || (job.vm == Vm::SPOT && !job.revoked.is_set());
+        let next = range + usize::from(revoked_after) * self.ranges.count();
+        self.tally(job.index, job.now, won, job.cost_since_decision, Some(next));
         if job.at_risk.is_set() {
             return Decision::ON_DEMAND;
         }
         if self.training {
-            *self.trials.on(job.index) = Some(Trial { range, at: job.now, vms: job.vms.into() });
+            *self.trials.on(job.index) =
+                Some(Trial { range, at: job.now, boundary: job.next_boundary, vms: job.vms.into() });
             return bid;
         }
         let time_left = job.deadline - job.next_boundary + self.rules.slot;
@@ -166,11 +174,12 @@ impl Mdp {
         self.rules.run_time(state.not_saved) - state.since_checkpoint
     }
 
-    /// Eq. 4: the states after a slot without a VM and with one. None follows a job's end, or a state at risk.
-    fn successors(&self, state: State) -> [Option<State>; 2] {
+    /// Eq. 4: the states after a slot without a VM, with one, and with one that is revoked as the slot ends. None
+    /// follows a job's end, or a state at risk.
+    fn successors(&self, state: State) -> [Option<State>; 3] {
         let rules = &self.rules;
         if state.time_left - rules.startup - rules.run_time(state.not_saved) < rules.slot {
-            return [None, None];
+            return [None; 3];
         }
         let lost = State { since_checkpoint: 0, time_left: state.time_left - rules.slot, ..state };
         let ran = state.since_checkpoint + rules.slot;
@@ -183,24 +192,27 @@ impl Mdp {
             _ => (0, ran),
         };
         let won = State { not_saved: state.not_saved - saved, since_checkpoint, ..lost };
-        [Some(lost), (self.running_left(state) > rules.slot).then_some(won)]
+        let won = (self.running_left(state) > rules.slot).then_some(won);
+        [Some(lost), won, won.map(|won| State { since_checkpoint: 0, ..won })]
     }
 
     /// The Bellman equation.
-    fn value(&self, state: State, range: usize, [lost, won]: [Option<State>; 2]) -> (f64, bool) {
+    fn value(&self, state: State, range: usize, [lost, won, revoked]: [Option<State>; 3]) -> (f64, bool) {
         let running_left = self.running_left(state);
         if lost.is_none() {
             return (self.on_demand_price * hours(running_left), true);
         }
-        let after = |chance: &Chance, next: Option<State>| {
-            next.map_or(0.0, |next| {
-                self.solved[&next].iter().zip(&chance.next_ranges).map(|(value, share)| value.0 * share).sum()
-            })
+        let expected = |shares: &[f64], next: Option<State>| {
+            next.map_or(0.0, |next| self.solved[&next].iter().zip(shares).map(|(value, share)| value.0 * share).sum())
+        };
+        let after = |chance: &Chance, kept, revoked| {
+            let (if_kept, if_revoked) = chance.next_ranges.split_at(self.ranges.count());
+            expected(if_kept, kept) + expected(if_revoked, revoked)
         };
         let [loses, wins] = &self.chances[range];
-        let wait = loses.probability * after(loses, lost) + wins.probability * after(wins, lost);
-        let bid = loses.probability * (loses.price * hours(self.rules.slot) + after(loses, lost))
-            + wins.probability * (wins.price * hours(running_left.min(self.rules.slot)) + after(wins, won));
+        let wait = loses.probability * after(loses, lost, lost) + wins.probability * after(wins, lost, lost);
+        let bid = loses.probability * (loses.price * hours(self.rules.slot) + after(loses, lost, lost))
+            + wins.probability * (wins.price * hours(running_left.min(self.rules.slot)) + after(wins, won, revoked));
         (bid.min(wait), bid <= wait)
     }
 }
