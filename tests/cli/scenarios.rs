@@ -120,3 +120,13 @@ fn a_seed_keeps_giving_the_same_spot_results() {
         ])
     );
 }
+
+#[test]
+fn a_cell_is_labelled_with_the_values_that_ran() {
+    let sandbox =
+        grid(r#"sweep: {"policies.1.params.bid": [0.01], "model.checkpoint": [OnRequest(overhead: "5min")]}"#);
+    let results =
+        sandbox.json("run s.ron --set policies.fixed-bid.params.bid=0.05 --set model.checkpoint.overhead=1min");
+    let expected = json!({"policies.1.params.bid": 0.05, "model.checkpoint": "OnRequest(overhead: \"1min\")"});
+    assert_eq!(results["runs"][0]["settings"], expected);
+}

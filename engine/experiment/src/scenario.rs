@@ -193,7 +193,10 @@ impl Grid {
         edits.sort_by_key(|setting| setting.name.matches('.').count());
         let mut tree = self.base.clone();
         edits.into_iter().chain(&self.sets).try_for_each(|setting| tree.set(setting))?;
-        Ok((tree, settings.iter().map(|setting| (setting.name.clone(), setting.value.to_setting())).collect()))
+        // Read back, because a later edit can change part of a value, or reach it by another path.
+        let mut copy = tree.clone();
+        let as_run = |setting: &Field| Ok((setting.name.clone(), copy.reach(setting)?.to_setting()));
+        Ok((tree, settings.into_iter().map(as_run).collect::<Result<_>>()?))
     }
 }
 

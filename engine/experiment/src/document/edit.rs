@@ -10,10 +10,15 @@ impl Node {
         Some(fields.remove(fields.iter().position(|field| field.name == name)?).value)
     }
 
-    /// Sets the value at the dotted path that is the setting's name. In a list, a step is a number or a `label`.
+    /// Sets the value at the dotted path that is the setting's name.
+    pub(crate) fn set(&mut self, setting: &Field) -> Result<()> {
+        self.reach(setting).map(|node| *node = setting.value.clone())
+    }
+
+    /// The value at a setting's path. In a list, a step is a number or a `label`.
     ///
     /// A missing field is added, since it may have a default. If it does not exist, reading the tree says so.
-    pub(crate) fn set(&mut self, setting: &Field) -> Result<()> {
+    pub(crate) fn reach(&mut self, setting: &Field) -> Result<&mut Node> {
         let fail = |message: String| Error::input(message).at(&setting.place);
         let (mut node, mut rest) = (self, setting.name.as_str());
         if rest.split('.').count() > 20 {
@@ -64,11 +69,9 @@ impl Node {
             };
             match rest[step.len()..].strip_prefix('.') {
                 Some(deeper) => rest = deeper,
-                None => break,
+                None => return Ok(node),
             }
         }
-        *node = setting.value.clone();
-        Ok(())
     }
 }
 
