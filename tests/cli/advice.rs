@@ -6,12 +6,22 @@ use crate::common::{SPOT, Sandbox};
 fn each_doubt_is_raised_with_its_fix() {
     let sandbox = Sandbox::with(SPOT);
     sandbox.write("p.csv", "2024-01-01 00:00,0.05\n2024-03-01 00:00,0.09\n2025-06-01 00:00,0.06\n");
+    sandbox.write("a.csv", "date,availability\n2024-01-21 00:00,1\n2025-06-01 00:00,0\n");
     let replay = r#"--set 'model.price=Replay(path: "p.csv")'"#;
     let explorers = r#"[(policy: "q-learning", params: (epsilon: 0.5)), (policy: "q-learning", label: "twin", params: (epsilon: 0.501))]"#;
     let doubts: &[(&str, &[&str])] = &[
         ("--replications 1", &["one replication", "--replications 10"]),
         (&format!("--set 'policies={explorers}'"), &["`twin` and `q-learning` spans zero", "raise `--replications`"]),
         (replay, &["all alike because a trace is replayed", "`blocks: true`"]),
+        (
+            &format!("{replay} --set 'model.jobs.0.work=Uniform(min: 60, max: 9000)'"),
+            &["that one history only", "`blocks: true`"],
+        ),
+        (
+            &format!(r#"{replay} --set 'model.availability=Replay(path: "a.csv")'"#),
+            &["give both `from: \"2024-01-21T00:00:00Z\"`"],
+        ),
+        ("--set model.jobs.0.work=4 --set model.jobs.0.deadline=6", &["the guard runs them on demand", "seconds"]),
         ("--set 'model.price=Constant(0.05)'", &["all alike because no outside event is random"]),
         ("--set model.guard=false", &["`fixed-bid` ranks first but missed deadlines", "`guard: true`"]),
         (

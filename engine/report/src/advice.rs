@@ -38,8 +38,7 @@ pub fn advice(results: &Results) -> Vec<String> {
 fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
     let (standings, resolved, mut doubts) = (standings(results, cell), &results.scenario.cells[cell], Vec::new());
     let ranked: Vec<_> = standings.iter().filter(|standing| matches!(standing.place, Place::Ranked(_))).collect();
-    let replays = resolved.model.to_string().contains("\"blocks\":false") && !resolved.traces.is_empty();
-    let replays = replays && ["\"Replay\":", "\"Trace\":"].iter().any(|kind| resolved.model.to_string().contains(kind));
+    let replays = replays_a_whole_trace(&resolved.model);
     let blocks = "add `blocks: true` to the trace, so that each replication gets a part of its own";
     let alike = ranked
         .first()
@@ -52,6 +51,10 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
     } else if alike && replays {
         doubts.push(format!(
             "the replications are all alike because a trace is replayed, so the intervals are too narrow; {blocks}"
+        ));
+    } else if replays {
+        doubts.push(format!(
+            "every replication replays the same trace, so the intervals hold for that one history only; {blocks}"
         ));
     } else if alike {
         doubts.push("the replications are all alike because no outside event is random, so the intervals say nothing of other markets or loads; use a distribution, or a trace with `blocks: true`".into());
@@ -86,4 +89,12 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
         );
     }
     doubts
+}
+
+fn replays_a_whole_trace(model: &serde_json::Value) -> bool {
+    let is_whole =
+        |kind: &str, trace: &serde_json::Value| ["Replay", "Trace"].contains(&kind) && trace["blocks"] == false;
+    model
+        .as_object()
+        .is_some_and(|fields| fields.iter().any(|(name, value)| is_whole(name, value) || replays_a_whole_trace(value)))
 }

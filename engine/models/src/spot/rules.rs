@@ -77,7 +77,7 @@ impl Rules {
     }
 
     /// How long a job takes on demand from its release, or [`Time::LIMIT`] if that is less.
-    pub(super) fn on_demand_time(&self, work: Time) -> Time {
+    pub fn on_demand_time(&self, work: Time) -> Time {
         (self.startup + self.run_time(work).min(Time::LIMIT)).min(Time::LIMIT)
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cirrosim_kernel::{Distribution, Time};
 use cirrosim_models::Invalid;
 use cirrosim_models::spot::{
-    Auction, Availability, Billing, Chain, Checkpoint, Fit, JobStream, Prices, Record, Replay, Rules, World,
+    Auction, Availability, Billing, Chain, Checkpoint, Fit, JobStream, Prices, Record, Replay, Rules, Varied, World,
 };
 use cirrosim_traces::{Bound, DateOrder, Decimal, Options, Origin, Steps, TimeUnit};
 use serde::{Deserialize, Serialize};
@@ -93,6 +93,15 @@ struct Loaded {
     warnings: Vec<String>,
 }
 
+/// Of a trace's window.
+#[derive(Clone, Copy)]
+struct Extent {
+    length: Time,
+    /// Where it starts, in a trace that has dates.
+    date: Option<Origin>,
+    blocks: bool,
+}
+
 type Reader = fn(&std::path::Path, &Options) -> std::result::Result<Steps, cirrosim_traces::Error>;
 
 impl TraceSpec {
@@ -107,8 +116,7 @@ impl TraceSpec {
         }
     }
 
-    /// The trace from the start of its window, and the window's length.
-    fn read(&self, (kind, read): (&str, Reader), node: &Node, files: &mut Files) -> Result<(Replay, Time)> {
+    fn read(&self, (kind, read): (&str, Reader), node: &Node, files: &mut Files) -> Result<(Replay, Extent)> {
         let options = self.options();
         let loaded = files.load(&self.path, &(kind, &options), |_| {
             let Steps { times, values, end, origin, account, .. } = read(&self.path.found, &options)?;
@@ -118,10 +126,12 @@ impl TraceSpec {
         files.warn(&self.path, &loaded.warnings);
         let window = Window::new(self.from.as_ref(), self.to.as_ref(), loaded.origin, loaded.end)
             .map_err(|fault| node.locate(fault))?;
-        Ok((Replay { record: loaded.record.clone(), start: window.start }, window.length))
+        let date = loaded.origin.map(|origin| origin.after(window.start));
+        let extent = Extent { length: window.length, date, blocks: self.blocks };
+        Ok((Replay { record: loaded.record.clone(), start: window.start }, extent))
     }
 
-    fn read_prices(&self, node: &Node, files: &mut Files) -> Result<(Replay, Time)> {
+    fn read_prices(&self, node: &Node, files: &mut Files) -> Result<(Replay, Extent)> {
         if self.zero_means_available {
             return Err(node
                 .nearest("zero_means_available")
@@ -139,7 +149,7 @@ impl TraceSpec {
                 .help("remove it: each replication draws new prices from the chain"));
         }
         if !*files.load(&self.path, &"is a fit", |_| Ok(fit::is_saved(&self.path.found)))? {
-            let (replay, length) = self.read_prices(node, files)?;
+            let (replay, Extent { length, .. }) = self.read_prices(node, files)?;
             let chain =
                 |_: &mut Files| Chain::fitted(&Fit::new(&replay, length, slot)).map_err(|fault| node.locate(fault));
             return files.load(&self.path, &(self, slot), chain);
@@ -166,7 +176,6 @@ impl Spot {
         let rules = Rules { slot, on_demand_price, auction, billing, startup, notice, checkpoint, guard };
         rules.check().map_err(|fault| node.locate(fault))?;
 
-        // The length of each replayed trace, and whether it asks for blocks.
         let mut replayed = Vec::new();
         let place = node.nearest("price");
         let prices = match &spec.price {
@@ -176,8 +185,8 @@ impl Spot {
             }
             PriceSpec::Fitted(trace) => Prices::Markov(trace.fit(slot, place, files)?),
             PriceSpec::Replay(trace) => {
-                let (replay, length) = trace.read_prices(place, files)?;
-                replayed.push((length, trace.blocks));
+                let (replay, extent) = trace.read_prices(place, files)?;
+                replayed.push(extent);
                 Prices::Replay(replay)
             }
         };
@@ -185,26 +194,52 @@ impl Spot {
             AvailabilitySpec::Always => Availability::Always,
             &AvailabilitySpec::Alternating { up, down } => Availability::Alternating { up, down },
             AvailabilitySpec::Replay(trace) => {
-                let (replay, length) = trace.read(
+                let (replay, extent) = trace.read(
                     ("availability", cirrosim_traces::read_availability),
                     node.nearest("availability"),
                     files,
                 )?;
-                replayed.push((length, trace.blocks));
+                replayed.push(extent);
                 Availability::Replay(replay)
             }
         };
-        let in_step = replayed.windows(2).all(|pair| pair[0].1 == pair[1].1);
-        Invalid::unless(
-            in_step,
-            "availability.blocks",
-            "only one of the two traces is cut into blocks",
-            "set `blocks: true` on both, so that they stay in step",
-        )
-        .map_err(|fault| node.locate(fault))?;
-        let cut = replayed.iter().min().map(|&(length, blocks)| {
-            Cut::new(length, slot, &scenario.training, blocks.then_some(scenario.replications))
+        if let [prices, availability] = replayed[..] {
+            check_in_step(prices, availability, slot, files).map_err(|fault| node.locate(fault))?;
+        }
+        files.warnings.extend(guard_decides_all(&rules, &spec.jobs));
+        let cut = replayed.iter().min_by_key(|extent| extent.length).map(|shortest| {
+            Cut::new(shortest.length, slot, &scenario.training, shortest.blocks.then_some(scenario.replications))
         });
         Ok(Spot { world: World { rules, prices, availability, jobs: spec.jobs.clone(), end: None }, cut })
     }
+}
+
+fn check_in_step(
+    prices: Extent,
+    availability: Extent,
+    slot: Time,
+    files: &mut Files,
+) -> std::result::Result<(), Invalid> {
+    if let Some((first, second)) = prices.date.zip(availability.date)
+        && first.min(second).after(slot) <= first.max(second)
+    {
+        files.warnings.push(format!(
+            "prices from {first} are replayed with availability from {second}; to pair them by date, give both `from: \"{}\"`",
+            first.max(second)
+        ));
+    }
+    let (message, help) =
+        ("only one of the two traces is cut into blocks", "set `blocks: true` on both, so that they stay in step");
+    Invalid::unless(prices.blocks == availability.blocks, "availability.blocks", message, help)
+}
+
+/// A warning if jobs are at risk from their release, which is most often a number of hours written without its unit.
+fn guard_decides_all(rules: &Rules, jobs: &[JobStream]) -> Option<String> {
+    let is_at_risk = |stream: &JobStream| match (stream.work, stream.deadline) {
+        (Varied::Fixed(work), Varied::Fixed(deadline)) => deadline - rules.on_demand_time(work) < rules.slot,
+        _ => false,
+    };
+    (rules.guard && jobs.iter().all(is_at_risk)).then(|| {
+        "jobs have less than a slot to spare, so the guard runs them on demand whatever a policy says; use a shorter `slot` or a later deadline, and note that a bare number is seconds".into()
+    })
 }
