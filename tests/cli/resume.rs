@@ -40,10 +40,11 @@ fn after_ctrl_c_or_kill_no_worker_is_left_and_only_the_missing_runs_are_done() {
         let sandbox = Sandbox::with(SPOT);
         sandbox.build_c("tests/plugins/faulty.c", "faulty", &["-DFAULT=\"waits\""]);
         let command = "run s.ron --policy ./faulty --jobs 2 --out";
+        sandbox.run("run s.ron --seed 2 --replications 1 --out broken").ends_with(0);
         let mut parent = sandbox.command(&format!("{command} broken")).stdout(Stdio::null()).spawn().unwrap();
         let workers = || waiting_workers(&sandbox);
         let saved = || {
-            std::fs::read_to_string(sandbox.path("broken/saved/runs-1.log")).unwrap_or_default().matches('\n').count()
+            std::fs::read_to_string(sandbox.path("broken/saved/runs-2.log")).unwrap_or_default().matches('\n').count()
         };
         wait_until("six runs were saved and both workers were stuck", || workers().len() == 2 && saved() == 6);
         assert!(workers().iter().all(|worker| is_running(worker)));

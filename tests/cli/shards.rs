@@ -66,3 +66,17 @@ fn results_that_are_damaged_or_from_a_later_version_are_refused() {
         sandbox.run("report out").ends_with(2).says(&[said]);
     }
 }
+
+#[test]
+fn report_shows_the_last_run_in_a_folder_however_it_was_divided() {
+    let sandbox = Sandbox::with(SPOT);
+    for (seed, shards) in [(1, 0), (2, 3), (1, 0), (3, 3), (4, 2)] {
+        let run = format!("run s.ron --seed {seed} --out out");
+        let parts = (1..=shards).map(|index| format!("{run} --shard {index}/{shards}"));
+        for command in parts.chain((shards == 0).then(|| run.clone())) {
+            sandbox.run(&command).ends_with(0);
+        }
+        assert_eq!(sandbox.json("report out --out elsewhere")["scenario"]["cells"][0]["seed"], seed);
+    }
+    assert!(sandbox.read("out/provenance-2-of-2.json").contains("seed=4"));
+}

@@ -75,7 +75,7 @@ pub(crate) fn show(results: &Results, json: bool) -> Result<Exit> {
 /// Saves `stored` as the folder's results, and makes the report from `shown`.
 pub fn save(folder: &Folder, stored: &Results, shown: &Results, experiment: Option<&Experiment>) -> Result<()> {
     if let Some(earlier) = folder.save(stored, experiment)? {
-        console::note(&format!("The different results that were there are now in {}", earlier.display()));
+        console::note(&format!("The files that these replace are now in {}", earlier.display()));
     }
     let path = folder.path().display();
     console::note(&match shown.shard {

@@ -6,9 +6,11 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use crate::files::digest;
-use crate::{Error, Experiment, Result, Results, Run};
+use crate::{Error, Experiment, Result, Results, Run, Shard};
 
 pub(crate) const RESULTS: &str = "results.json";
+const SAVED: &str = "saved";
+const UNFINISHED: &str = "unfinished";
 /// What is made from the results, and so moves aside with them. They go last, so that an interrupted move is finished.
 const OUTPUTS: [&str; 6] = ["report.html", "charts", "runs.csv", "summary.csv", "provenance.json", RESULTS];
 
@@ -34,7 +36,7 @@ impl Folder {
     /// The saved runs that have one of these keys. A line that is torn or damaged fails its checksum and is passed over.
     pub(crate) fn saved_runs(&self, wanted: &HashSet<&str>) -> Result<HashMap<String, Run>> {
         let mut runs = HashMap::new();
-        for path in list(&self.path.join("saved"), "runs-", ".log") {
+        for path in list(&self.path.join(SAVED), "runs-", ".log") {
             let failed = |cause| Error::reading(&path, &cause);
             for line in BufReader::new(File::open(&path).map_err(failed)?).split(b'\n') {
                 let line = line.map_err(failed)?;
@@ -54,7 +56,7 @@ impl Folder {
         let (path, file) = match &mut self.journal {
             Some(journal) => journal,
             none => none.insert(claim(
-                &self.path.join("saved"),
+                &self.path.join(SAVED),
                 |number| format!("runs-{number}.log"),
                 |path| File::create_new(path),
             )?),
@@ -64,37 +66,52 @@ impl Folder {
         file.write_all(line.as_bytes()).map_err(|cause| Error::writing(path, &cause))
     }
 
-    /// Saves results, and with an experiment where they came from. Returns where different results that were here went.
+    /// Marks the folder until [`Folder::save`], so that older results in it are not taken for this run's.
+    pub(crate) fn begin(&self, shard: Option<Shard>) -> Result<()> {
+        let marker = self.marker(shard);
+        let written = fs::create_dir_all(self.path.join(SAVED)).and_then(|()| fs::write(&marker, ""));
+        written.map_err(|cause| Error::writing(&marker, &cause))
+    }
+
+    fn marker(&self, shard: Option<Shard>) -> PathBuf {
+        self.path.join(SAVED).join(format!("{UNFINISHED}{}", suffix(shard)))
+    }
+
+    /// Saves results, and with an experiment where they came from. Returns where the files that they replace went.
     pub fn save(&self, results: &Results, experiment: Option<&Experiment>) -> Result<Option<PathBuf>> {
-        let (name, text, replaced) = match results.shard {
-            Some(shard) => {
-                let name = format!("shard-{}-of-{}.json", shard.index, shard.count);
-                (
-                    name.clone(),
-                    results.to_json_with(experiment.map(Experiment::builds).as_ref()),
-                    vec![self.path.join(name)],
-                )
+        let provenance_path = self.path.join(format!("provenance{}.json", suffix(results.shard)));
+        let (path, text, own) = match results.shard {
+            Some(_) => {
+                let path = self.path.join(format!("shard{}.json", suffix(results.shard)));
+                let text = results.to_json_with(experiment.map(Experiment::builds).as_ref());
+                (path.clone(), text, vec![provenance_path.clone(), path])
             }
-            None => {
-                // A whole run supersedes the shards here. A merge was made from them.
-                let shards = experiment.map(|_| shard_files(&self.path)).unwrap_or_default();
-                (
-                    RESULTS.into(),
-                    results.to_json(),
-                    shards.into_iter().chain(OUTPUTS.map(|name| self.path.join(name))).collect(),
-                )
-            }
+            None => (self.path.join(RESULTS), results.to_json(), OUTPUTS.map(|name| self.path.join(name)).to_vec()),
         };
-        let path = self.path.join(name);
-        let mut moved = None;
-        if !fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+        // A run supersedes the shards of any other division. A merge supersedes none: it was made from them.
+        let is_superseded = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let division = name.trim_end_matches(".json").rsplit_once("-of-").and_then(|(_, count)| count.parse().ok());
+            experiment.is_some() && division != results.shard.map(|shard| shard.count)
+        };
+        let mut replaced = [shard_files(&self.path), list(&self.path, "provenance-", ".json")].concat();
+        replaced.retain(is_superseded);
+
+        let moved = if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+            self.move_aside(&replaced)?
+        } else {
             // Written first, so that on a full disk the old results stay where they are.
             let pending = stage(&path, text.as_bytes())?;
-            moved = self.move_aside(&replaced)?;
+            let moved = self.move_aside(&[replaced, own].concat())?;
             pending.persist(&path).map_err(|error| Error::writing(&path, &error.error))?;
-        }
-        if let Some(experiment) = experiment.filter(|_| results.shard.is_none()) {
-            write_atomically(&self.path.join("provenance.json"), format!("{:#}\n", provenance(experiment)).as_bytes())?;
+            moved
+        };
+        if let Some(experiment) = experiment {
+            write_atomically(&provenance_path, format!("{:#}\n", provenance(experiment)).as_bytes())?;
+            for marker in unfinished(&self.path).into_iter().filter(is_superseded).chain([self.marker(results.shard)]) {
+                // Another shard may have removed it first.
+                let _ = fs::remove_file(marker);
+            }
         }
         Ok(moved)
     }
@@ -107,8 +124,11 @@ impl Folder {
         let (earlier, ()) =
             claim(&self.path.join("earlier"), |number| number.to_string(), |path| fs::create_dir(path))?;
         for path in present {
-            fs::rename(path, earlier.join(path.file_name().unwrap_or_default()))
-                .map_err(|cause| Error::writing(&earlier, &cause))?;
+            match fs::rename(path, earlier.join(path.file_name().unwrap_or_default())) {
+                // Another shard may have moved it first.
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(Error::writing(&earlier, &cause)),
+                _ => {}
+            }
         }
         Ok(Some(earlier))
     }
@@ -150,6 +170,15 @@ fn claim<T>(
 
 pub(crate) fn shard_files(folder: &Path) -> Vec<PathBuf> {
     list(folder, "shard-", ".json")
+}
+
+/// The markers of the runs and shards that began in a folder and have not ended.
+pub(crate) fn unfinished(folder: &Path) -> Vec<PathBuf> {
+    list(&folder.join(SAVED), UNFINISHED, "")
+}
+
+fn suffix(shard: Option<Shard>) -> String {
+    shard.map(|shard| format!("-{}-of-{}", shard.index, shard.count)).unwrap_or_default()
 }
 
 /// Sorted, so that the order of a directory never matters.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::folder::{RESULTS, shard_files};
+use crate::folder::{RESULTS, shard_files, unfinished};
 use crate::{Error, Result, Results, Shard};
 
 struct Part {
@@ -109,17 +109,23 @@ fn parts_in(place: &Path, alone: bool) -> Result<Vec<Part>> {
     if !place.is_dir() {
         return Ok(vec![Part::read(place.into())?]);
     }
+    let markers = unfinished(place);
+    if !markers.is_empty() {
+        let shard = |marker: &PathBuf| {
+            let (index, count) = marker.file_name()?.to_str()?.split_once('-')?.1.split_once("-of-")?;
+            Some(format!("missing: shard {index}/{count}"))
+        };
+        let error = Error::input(format!("the last run in {} did not finish, or is still going", place.display()))
+            .help("repeat its command to do what is missing; to see older results, name their .json file");
+        return Err(markers.iter().filter_map(shard).fold(error, Error::note));
+    }
     let (shards, whole) =
         (shard_files(place).into_iter().map(Part::read).collect::<Result<Vec<_>>>()?, place.join(RESULTS));
     let Some(first) = shards.first() else {
         if whole.exists() {
             return Ok(vec![Part::read(whole)?]);
         }
-        let help = if place.join("saved").exists() {
-            "its run did not finish; repeat that command to do what is missing"
-        } else {
-            "name a folder that `cirrosim run --out` wrote"
-        };
+        let help = "name a folder that `cirrosim run --out` wrote";
         return Err(Error::input(format!("{} holds no results", place.display())).help(help));
     };
     // Shards from several folders were merged into this one.

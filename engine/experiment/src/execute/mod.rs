@@ -103,6 +103,7 @@ pub fn execute_runs(
     mut observer: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Results> {
     let (count, events) = (ids.len(), options.events.clone().map(Events::new).transpose()?);
+    folder.iter().try_for_each(|folder| folder.begin(options.shard))?;
     // Events are not saved, so asking for them does the runs again.
     let mut tally = Tally::new(experiment, ids, folder.as_deref().filter(|_| events.is_none()))?;
     let task = |position: usize| Task {
