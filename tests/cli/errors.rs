@@ -68,6 +68,7 @@ fn a_mistake_on_the_command_line_is_shown_there() {
         ("run s.ron --shard 0/2 --out o", &["from 1 to N"]),
         ("run s.ron --shard 1/2", &["add `--out DIR`"]),
         ("run s.ron --only 0/fixed-bid/3", &["from 0 to 2"]),
+        ("run s.ron --events s.ron", &["would be overwritten"]),
         ("run s.ron --out s.ron", &["cannot make the folder"]),
         ("run s.ron --set model.slot=1us", &["would take about", "`slot`"]),
     ];

@@ -60,3 +60,15 @@ fn what_a_plugin_prints_goes_to_standard_error_and_spoils_nothing() {
     let ended = ended.ends_with(0).says(&["{\"not\": \"a result\"}", "no line break"]);
     assert_eq!(column(&ended.json(), "faulty", "/status"), ["ok"; 3]);
 }
+
+#[test]
+fn a_crash_loses_neither_what_was_printed_nor_the_event_log() {
+    let sandbox = with_faulty_plugin();
+    let command =
+        "run s.ron --policy ./faulty --set policies.faulty.params.fault=aborts --only 0/faulty/0 --events e.jsonl";
+    sandbox.run(command).ends_with(1).says(&["last words"]);
+    let log = sandbox.read("e.jsonl");
+    assert_eq!(log.matches("\"decision\"").count(), 6);
+    assert!(sandbox.run(&format!("{command} --in-process")).status.is_none());
+    assert_eq!(sandbox.read("e.jsonl"), log);
+}

@@ -88,7 +88,7 @@ void decide(void *state, const cirrosim_spot_job *job, const cirrosim_spot_marke
     if (++self->decisions == 1) self->first_price = self->last_price;
     if (self->decisions != 7) return;
     if (has(self, "segfaults")) *(volatile int *)(uintptr_t)self->training = 1;
-    if (has(self, "aborts")) abort();
+    if (has(self, "aborts")) puts("last words"), abort();
     if (has(self, "exits")) exit(0);
     if (has(self, "hangs")) for (;;) sleep(1);
     if (has(self, "waits")) wait_at_gate();

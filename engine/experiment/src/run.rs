@@ -75,7 +75,7 @@ impl Cell {
             .find(|policy| policy.info.name == entrant.resolved.policy && policy.info.model == self.model.name());
         let policy = policy.ok_or("its plugin does not list the same policies each time that it is loaded")?;
         let file = events
-            .map(std::fs::File::create)
+            .map(|path| std::fs::File::options().create(true).append(true).open(path))
             .transpose()
             .map_err(|cause| format!("cannot write its events: {cause}"))?;
         let mut log = file.map(|file| EventLog {

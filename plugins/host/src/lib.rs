@@ -9,11 +9,13 @@ mod descriptor;
 mod instance;
 mod library;
 pub mod spot;
+mod stdio;
 
 pub use context::{Output, Value};
 pub use descriptor::{ParamInfo, ParamKind, Plugin, Policy, PolicyInfo};
 pub use instance::{Instance, Setup};
 pub use library::find_library;
+pub use stdio::flush_c_output_by_line;
 
 /// Text with its control characters spelled out, so that it cannot steer a terminal.
 pub fn printable(text: &str) -> String {

@@ -1,12 +1,12 @@
 //! Doing an experiment's runs: those not saved already, in worker processes.
 
+mod events;
 mod pool;
 mod process;
 mod protocol;
 mod tally;
 mod worker;
 
-use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Experiment, Folder, Result, Results, Run, RunId};
 
+use events::Events;
 pub(crate) use process::describe;
 use protocol::Task;
 pub use tally::Tally;
@@ -102,7 +103,8 @@ pub fn execute_runs(
     mut folder: Option<&mut Folder>,
     mut observer: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Results> {
-    let (count, events) = (ids.len(), options.events.clone().map(Events::new).transpose()?);
+    let count = ids.len();
+    let events = options.events.clone().map(|path| Events::new(path, options.in_process || count == 1)).transpose()?;
     folder.iter().try_for_each(|folder| folder.begin(options.shard))?;
     // Events are not saved, so asking for them does the runs again.
     let mut tally = Tally::new(experiment, ids, folder.as_deref().filter(|_| events.is_none()))?;
@@ -132,36 +134,4 @@ pub fn execute_runs(
     }
     events.map_or(Ok(()), |events| events.join(count))?;
     Ok(tally.into_results(experiment, options.shard))
-}
-
-/// Each run writes its events to a part of its own, and the parts are joined in the order of the runs.
-struct Events {
-    path: PathBuf,
-    file: File,
-    parts: tempfile::TempDir,
-}
-
-impl Events {
-    fn new(path: PathBuf) -> Result<Events> {
-        let file = File::create(&path).map_err(|cause| {
-            Error::input(format!("cannot write {}: {cause}", path.display()))
-                .help("give `--events` a file in a folder that exists")
-        })?;
-        let parts = tempfile::tempdir().map_err(|cause| Error::writing(&std::env::temp_dir(), &cause))?;
-        Ok(Events { path, file, parts })
-    }
-
-    fn part(&self, position: usize) -> PathBuf {
-        self.parts.path().join(position.to_string())
-    }
-
-    fn join(mut self, runs: usize) -> Result<()> {
-        for position in 0..runs {
-            // A run that failed before it began has no part.
-            if let Ok(mut part) = File::open(self.part(position)) {
-                std::io::copy(&mut part, &mut self.file).map_err(|cause| Error::writing(&self.path, &cause))?;
-            }
-        }
-        Ok(())
-    }
 }

@@ -65,6 +65,7 @@ impl Bench {
 
 /// Serves the process that started this one.
 pub fn serve(runtime: &Runtime) -> crate::Result<()> {
+    cirrosim_host::flush_c_output_by_line();
     let mut bench = Err(Error::failure("a worker was given no scenario"));
     let mut serve = || {
         for order in orders() {
