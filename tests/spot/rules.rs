@@ -187,3 +187,10 @@ fn a_job_of_a_microsecond_is_not_lost_after_800_years() {
     (world.jobs[0].work, world.jobs[0].first) = (Varied::Fixed(Time(1)), Time::DAY * 365 * 800);
     assert_eq!(bidding(&world, 1.0).metric("completion_hours"), Some(Time(1).hours()));
 }
+
+#[test]
+fn a_notice_that_fits_a_checkpoint_loses_no_work_even_just_after_one() {
+    let mut world = world(100, 900, &[(0, 0.2), (30, 2.0), (60, 0.2)]);
+    (world.rules.notice, world.rules.checkpoint) = (minutes(2), periodic(30, 2));
+    assert_metrics(&bidding(&world, 1.0), &[("revocations", 1.0), ("lost_work_hours", 0.0)]);
+}

@@ -232,7 +232,7 @@ impl Job {
         if let Checkpoint::OnRequest { .. } = rules.checkpoint {
             if guarded {
                 self.checkpoint_left = Time::ZERO;
-            } else if decision.checkpoint.is_set() && self.checkpoint_left == Time::ZERO {
+            } else if decision.checkpoint.is_set() && self.checkpoint_left == Time::ZERO && self.done > self.saved {
                 self.start_checkpoint(rules, ledger);
             }
         }
@@ -312,11 +312,9 @@ impl Job {
     }
 
     fn start_checkpoint(&mut self, rules: &Rules, ledger: &mut impl Ledger) {
-        if self.done > self.saved {
-            self.checkpoint_left = rules.checkpoint.overhead().unwrap_or_default();
-            if self.checkpoint_left == Time::ZERO {
-                self.save(ledger);
-            }
+        self.checkpoint_left = rules.checkpoint.overhead().unwrap_or_default();
+        if self.checkpoint_left == Time::ZERO {
+            self.save(ledger);
         }
     }
 
