@@ -14,6 +14,7 @@ pub fn table() -> &'static cirrosim_sdk::export::Table {
         spot::uniform_progress::UniformProgress,
         spot::young_daly::YoungDaly,
         spot::rising_edge::RisingEdge,
+        spot::adaptive::Adaptive,
         spot::hindsight::Hindsight,
         cluster::random::Random,
         cluster::load_balancing::LoadBalancing,

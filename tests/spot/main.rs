@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+
+mod adaptive;
 mod guard;
 mod hindsight;
 mod market;

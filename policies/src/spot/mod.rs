@@ -1,5 +1,6 @@
 //! Bidders, one to a file, and the parts that several share.
 
+pub(crate) mod adaptive;
 pub(crate) mod fixed_bid;
 pub(crate) mod greedy;
 pub(crate) mod hindsight;

@@ -1,0 +1,88 @@
+//! Finds a job's place in a plan, and reads off what to do.
+
+use cirrosim_sdk::Micros;
+use cirrosim_sdk::spot::{Action, Auction, Checkpoint, Decision, Job, Vm};
+
+use super::Note;
+use super::course::{AMPLE_SLACK, Course, billing_unit};
+use super::forecast::Forecast;
+use super::grid::Using;
+use super::plan::Plan;
+
+/// The choice that the plan expects to cost least.
+pub(super) fn follow(plan: &Plan, forecast: &Forecast, job: &Job, note: &Note, price: f64) -> Decision {
+    let (course, rules) = (&plan.course, &plan.course.rules);
+    let (progress, delay) = place(course, job);
+    let cost = plan.costs_at(progress, delay, forecast.states(price));
+    let in_steps = |time: Micros| time as f64 / course.step as f64;
+    let new = course.starting_steps();
+    let starting =
+        if job.startup_left == 0 { 0 } else { new - ((rules.startup - job.startup_left) / course.step) as usize };
+    let is_free = !job.at_risk.is_set() && course.slack_at(progress, delay) >= course.step / 2;
+
+    let mut best = match job.vm {
+        Vm::ON_DEMAND => (cost(Using::OnDemand(starting)), Decision::ON_DEMAND),
+        _ => (cost(Using::OnDemand(new)) + in_steps(course.unused(false)), Decision::ON_DEMAND),
+    };
+    let mut consider = |cost: f64, decision: Decision| {
+        if cost < best.0 {
+            best = (cost, decision);
+        }
+    };
+    if job.vm == Vm::SPOT {
+        let held = note.bid.unwrap_or(1.0);
+        let bid = plan.bids.iter().rposition(|bid| bid.price <= held.max(price)).unwrap_or(0);
+        consider(cost(Using::Spot(bid, starting)), Decision::bid(held));
+    } else if is_free && job.slack >= rules.startup + (-rules.startup).rem_euclid(rules.slot) {
+        // With less slack than that, the guard would end the VM before it had started.
+        for (index, bid) in plan.bids.iter().enumerate().rev() {
+            if rules.auction == Auction::SEALED || price <= bid.price {
+                let unused = price.min(1.0) * in_steps(course.unused(true));
+                consider(cost(Using::Spot(index, new)) + unused, Decision::bid(bid.price));
+            }
+        }
+    }
+    if is_free {
+        // A tie, to the table's precision, goes to finishing sooner.
+        consider(cost(Using::Nothing) * (1.0 + 1e-5), Decision::WAIT);
+    }
+
+    let unit = billing_unit(rules);
+    let is_paid_for = unit > rules.slot && (note.launched - job.now).rem_euclid(unit) >= rules.slot;
+    let decision = match job.vm {
+        Vm::ON_DEMAND if is_paid_for => Decision::ON_DEMAND,
+        Vm::SPOT if is_paid_for => Decision::bid(1.0),
+        _ => best.1,
+    };
+    if rules.checkpoint != Checkpoint::ON_REQUEST {
+        return decision;
+    }
+    // On demand, a checkpoint only serves a plan that means to leave again.
+    let straight = course.billed(job.startup_left + course.length - progress - course.optional(progress));
+    let may_leave = decision.action == Action::BID || best.0 < in_steps(straight) * 0.999;
+    let is_due = job.since_checkpoint + rules.checkpoint_overhead + rules.slot / 2 >= course.period;
+    decision.with_checkpoint(is_due && may_leave && job.work - job.done > rules.slot)
+}
+
+/// The progress and delay at which a course has as much work and slack left as the job, or both in proportion.
+fn place(course: &Course, job: &Job) -> (Micros, Micros) {
+    let (left, unsaved) = (course.run_time(job.work - job.saved), job.since_checkpoint);
+    let spare = job.slack + unsaved;
+    let needed = spare.min(left.saturating_mul(AMPLE_SLACK)).max(1);
+    let scale = (course.length as f64 / left as f64).min(course.slack as f64 / needed as f64).min(1.0);
+    let scaled = |time: Micros| (time as f64 * scale).round() as Micros;
+    let (progress, spare) = match course.period {
+        0 => (course.length - scaled(left), scaled(spare)),
+        period if period >= course.length => {
+            let progress = (unsaved as f64 * (course.length as f64 / left as f64)).round() as Micros;
+            (progress, scaled(job.slack) + progress)
+        }
+        period => {
+            let stints = ((course.length - scaled(left) + period / 2) / period).min((course.length - 1) / period);
+            let unsaved = unsaved.min(period - 1);
+            (stints * period + unsaved, scaled(job.slack) + unsaved)
+        }
+    };
+    let progress = progress.clamp(0, course.length - 1);
+    (progress, (course.slack_at(progress, 0) + course.unsaved(progress) - spare).max(0))
+}

@@ -1,0 +1,88 @@
+//! Follows the market one step at a time, and fits the chain anew as the samples add up.
+
+use cirrosim_sdk::Micros;
+
+use super::chain::{Belief, Chain};
+use super::fit::{Sample, Spell, fit};
+
+/// The older half is dropped at this many.
+const MOST_SAMPLES: usize = 1 << 18;
+
+/// The market as it is for jobs of one number of VMs, in steps of one length.
+pub(super) struct Forecast {
+    pub(super) step: Micros,
+    pub(super) chain: Chain,
+    samples: Vec<Sample>,
+    /// When the last sample was taken, unless that was in an earlier episode.
+    sampled_at: Option<Micros>,
+    seen: u64,
+    fit_at: u64,
+    spell: Spell,
+    belief: Belief,
+}
+
+impl Forecast {
+    /// Starts from what `other` has seen, thinned to the new step.
+    pub(super) fn new(step: Micros, now: Micros, price: f64, other: Option<&Forecast>) -> Forecast {
+        let (mut samples, mut passed) = (Vec::new(), 0);
+        if let Some(other) = other {
+            for sample in &other.samples {
+                passed += sample.steps as Micros * other.step;
+                if passed >= step {
+                    samples.push(Sample { steps: (std::mem::take(&mut passed) / step) as u64, ..*sample });
+                }
+            }
+        }
+        samples.push(Sample { price, steps: 2 });
+        let (chain, spell, belief) = fit(&samples);
+        let seen = samples.len() as u64;
+        Forecast { step, chain, samples, sampled_at: Some(now), seen, fit_at: next_fit(seen), spell, belief }
+    }
+
+    pub(super) fn start_episode(&mut self) {
+        self.sampled_at = None;
+    }
+
+    /// Jobs that overlap see the same market, which must count only once.
+    pub(super) fn observe(&mut self, now: Micros, price: f64) {
+        let steps = match self.sampled_at {
+            Some(at) if now - at < self.step => return,
+            Some(at) => ((now - at) / self.step) as u64,
+            None => 2,
+        };
+        if self.samples.len() == MOST_SAMPLES {
+            self.samples.drain(..MOST_SAMPLES / 2);
+        }
+        self.samples.push(Sample { price, steps });
+        (self.sampled_at, self.seen) = (Some(now), self.seen + 1);
+        let (last, chain) = (self.spell, &self.chain);
+        self.spell = last.then(chain.classes.of(price), steps);
+        if steps > 1 {
+            chain.regimes.forget(&mut self.belief, steps);
+        } else if chain.regimes.count() > 1 {
+            let hazards = chain.hazards(last.class, last.age);
+            chain.regimes.update(&mut self.belief, hazards, self.spell.class != last.class);
+        }
+    }
+
+    /// Fits the chain anew if there is enough to learn from, and says if it did.
+    pub(super) fn refresh(&mut self) -> bool {
+        let is_due = self.seen >= self.fit_at;
+        if is_due {
+            (self.chain, self.spell, self.belief) = fit(&self.samples);
+            self.fit_at = next_fit(self.seen);
+        }
+        is_due
+    }
+
+    /// The chain's states that the market may be in if it shows `price` now, each with its chance.
+    pub(super) fn states(&self, price: f64) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let spell = self.spell.then(self.chain.classes.of(price), 0);
+        self.chain.locate(spell.class, spell.age, self.belief)
+    }
+}
+
+/// Fits grow rarer as each sample matters less, so their number is the logarithm of the run's length.
+fn next_fit(seen: u64) -> u64 {
+    seen + (seen / 8).max(8)
+}

@@ -1,0 +1,154 @@
+//! Finds each job a plan in bounded time and memory, and its place on that plan's course.
+
+use cirrosim_sdk::Micros;
+use cirrosim_sdk::spot::{Auction, Checkpoint, Job, Rules};
+use rustc_hash::FxHashMap;
+
+use super::course::{AMPLE_SLACK, Course};
+use super::forecast::Forecast;
+use super::grid::Grid;
+use super::losses::Losses;
+use super::plan::{Bid, Plan};
+use super::solver::solve;
+
+/// Entries of four bytes: in the largest plan, in all plans together, and in a plan made when those are used up.
+const LARGEST_PLAN: usize = 10 << 20;
+const ALL_PLANS: usize = 32 << 20;
+const SMALLEST_PLAN: usize = 1 << 17;
+/// Steps are made longer than a slot to bring a job near this many.
+const STEPS_PER_JOB: Micros = 512;
+
+/// The jobs that share a plan.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    work: Micros,
+    slack: Micros,
+    /// It stands for a range of jobs, and there may be many like it.
+    is_rounded: bool,
+}
+
+impl Shape {
+    pub(super) fn exact(job: &Job) -> Shape {
+        Shape { work: job.work, slack: job.slack, is_rounded: false }
+    }
+
+    /// Work that can be lost needs a closer match, because a plan knows where its checkpoints fall.
+    pub(super) fn rounded(self, rules: &Rules) -> Shape {
+        let round_up = |time: Micros, sizes_per_doubling: Micros| {
+            let quarters = time / (rules.slot / 4).max(1) + 1;
+            let unit = ((1 << quarters.ilog2()) / sizes_per_doubling).max(1);
+            (quarters + unit - 1) / unit * unit * (rules.slot / 4).max(1)
+        };
+        let sizes = if rules.checkpoint == Checkpoint::CONTINUOUS { 1 } else { 4 };
+        Shape { work: round_up(self.work, sizes), slack: round_up(self.slack.max(rules.slot), 1), is_rounded: true }
+    }
+
+    /// Long steps reach further, but must still tell a start-up or a checkpoint period from nothing.
+    pub(super) fn step(&self, rules: &Rules) -> Micros {
+        let mut step = (self.work + self.slack) / STEPS_PER_JOB;
+        match rules.checkpoint {
+            Checkpoint::CONTINUOUS if rules.startup > 0 => step = step.min(rules.startup),
+            Checkpoint::PERIODIC => step = step.min(rules.checkpoint_every / 4).max(rules.checkpoint_every / 32),
+            Checkpoint::CONTINUOUS => {}
+            _ => step *= 4,
+        }
+        let slots = step.min(self.slack.min(self.work) / 16).max(rules.startup / 4) / rules.slot;
+        rules.slot * (slots as u64).next_power_of_two() as Micros
+    }
+}
+
+/// One forecast, and the plans that rest on it.
+pub(super) struct Planner {
+    pub(super) vms: u32,
+    pub(super) forecast: Forecast,
+    plans: FxHashMap<Shape, Plan>,
+}
+
+impl Planner {
+    pub(super) fn new(vms: u32, forecast: Forecast) -> Planner {
+        Planner { vms, forecast, plans: FxHashMap::default() }
+    }
+
+    pub(super) fn drop_plans(&mut self) {
+        self.plans.clear();
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.plans.values().map(Plan::size).sum()
+    }
+
+    pub(super) fn plan(&self, shape: Shape) -> Option<&Plan> {
+        self.plans.get(&shape)
+    }
+
+    /// `used` is the size of all the plans that are kept.
+    pub(super) fn make_plan(&mut self, shape: Shape, rules: &Rules, losses: &Losses, used: usize) {
+        let share = if shape.is_rounded { 16 } else { 2 };
+        let room = (ALL_PLANS.saturating_sub(used) / share).clamp(SMALLEST_PLAN, LARGEST_PLAN);
+        let Forecast { chain, step, .. } = &self.forecast;
+        // A posted price is seen before it is paid, so a bid only has to guard against spikes inside a slot.
+        let tops = &chain.classes.tops[..chain.classes.count() - 1];
+        let is_useful = |&(class, &top): &(usize, &f64)| {
+            top == 1.0 || rules.auction == Auction::SEALED && (top < 1.0 || class + 1 < tops.len())
+        };
+        let bid =
+            |(_, &price): (usize, &f64)| Bid { price, unseen_loss: losses.chance(price, (step / rules.slot) as f64) };
+        let bids: Vec<Bid> = tops.iter().enumerate().filter(is_useful).map(bid).collect();
+        let plan_for = |period: Micros, room: usize| {
+            let (course, grid) =
+                fit_in(room, Course::new(rules, *step, period, shape.work, shape.slack), bids.len(), chain.states());
+            solve(course, grid, bids.clone(), chain)
+        };
+        let period = match rules.checkpoint {
+            Checkpoint::CONTINUOUS => 0,
+            Checkpoint::PERIODIC => rules.checkpoint_every,
+            Checkpoint::ON_REQUEST => {
+                let cost = |period: Micros| {
+                    let plan = plan_for(period, (room / 8).max(SMALLEST_PLAN));
+                    (f64::from(chain.long_run(&plan.at_release)) / plan.course.work as f64, period)
+                };
+                let best = periods(shape, rules, *step).into_iter().map(cost).min_by(|a, b| a.0.total_cmp(&b.0));
+                best.map_or(Course::NO_CHECKPOINTS, |best| best.1)
+            }
+            _ => Course::NO_CHECKPOINTS,
+        };
+        self.plans.insert(shape, plan_for(period, room));
+    }
+}
+
+/// The periods worth trying where checkpoints are on request: whole steps, each about half as long again as the last.
+fn periods(shape: Shape, rules: &Rules, step: Micros) -> Vec<Micros> {
+    let steps =
+        std::iter::successors(Some(rules.checkpoint_overhead / step + 1), |steps| Some(steps + (steps * 2 / 5).max(1)));
+    let periods = steps.map(|steps| steps * step).take_while(|&period| period < shape.work.min(shape.slack));
+    periods.chain([Course::NO_CHECKPOINTS]).collect()
+}
+
+/// The finest grid that fits. A job too large for any is planned in miniature, with work and slack in proportion.
+fn fit_in(room: usize, mut course: Course, bids: usize, states: usize) -> (Course, Grid) {
+    let Course { rules, step, period, .. } = course;
+    let divides = |ticks: usize, time: Micros| time % (step / ticks as Micros) == 0;
+    let possible = (1..=6).filter(|&ticks| step % ticks as Micros == 0);
+    let is_exact =
+        |&ticks: &usize| divides(ticks, rules.startup) && (period == Course::NO_CHECKPOINTS || divides(ticks, period));
+    let finest = possible.clone().find(is_exact).unwrap_or(4);
+    loop {
+        let grids = possible
+            .clone()
+            .rev()
+            .filter(|&ticks| ticks <= finest)
+            .map(|ticks| Grid::new(&course, ticks, bids, states));
+        if let Some(grid) = grids.into_iter().find(|grid| grid.size() <= room) {
+            return (course, grid);
+        }
+        // Neither may shrink to nothing beside a start-up, or the plan would never find spot worth one.
+        let least = 4 * (step + rules.startup);
+        let shrink = |time: Micros| (time - time / 8).max(least.min(time));
+        if (shrink(course.work), shrink(course.slack)) == (course.work, course.slack) {
+            return (course, Grid::new(&course, 1, bids, states));
+        }
+        let is_ample = course.slack > AMPLE_SLACK * course.length && course.slack > least;
+        let work = if is_ample { course.work } else { shrink(course.work) };
+        course = Course::new(&rules, step, period, work, shrink(course.slack));
+    }
+}

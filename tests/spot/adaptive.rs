@@ -1,0 +1,119 @@
+//! Our bidder: its promises in every kind of world, and what it learns.
+
+use cirrosim_host::Value;
+use cirrosim_kernel::Streams;
+use cirrosim_models::spot::{Availability, Billing, Checkpoint, Varied, World};
+
+use crate::common::{ROOT, Sandbox, column, metric};
+use crate::worlds::{assert_metrics, crowd, minutes, play_bundled, random_world, replay, world};
+
+fn cost(world: &World, policy: &str) -> f64 {
+    play_bundled(world, policy, &[]).0.metric("cost_per_job").unwrap()
+}
+
+/// 40 jobs of 8 h, due in 12, in slots of 10 min, and spot at a quarter of the price. `cycle` is minutes on offer,
+/// then not on offer, and so on, repeated.
+fn cycling(cycle: &[i64]) -> World {
+    let mut world = world(480, 720, &[(0, 0.25)]);
+    let spells = cycle.iter().cycle().zip([1.0, 0.0].into_iter().cycle());
+    let steps = spells.scan(0, |at, (length, count)| Some((std::mem::replace(at, *at + length), count)));
+    world.availability = Availability::Replay(replay(&steps.take_while(|step| step.0 < 72_000).collect::<Vec<_>>()));
+    (world.rules.slot, world.jobs[0].count) = (minutes(10), Some(40));
+    world
+}
+
+#[test]
+fn it_meets_every_deadline_without_the_guard_and_beats_the_baselines_over_all_kinds_of_world() {
+    let (mut revocations, mut totals) = (0.0, [0.0; 3]);
+    for seed in 0..60 {
+        let mut random = Streams::new(seed).stream();
+        let mut world = random_world(&mut random, 12);
+        crowd(&mut world, &mut random);
+        let guarded = play_bundled(&world, "adaptive", &[]).0;
+        assert_eq!(guarded.metric("guard_overrides"), Some(0.0), "seed {seed}");
+        totals[0] += guarded.metric("cost_per_job").unwrap();
+        totals[1] += cost(&world, "uniform-progress");
+        totals[2] += cost(&world, "on-demand");
+        world.rules.guard = false;
+        let outcome = play_bundled(&world, "adaptive", &[]).0;
+        assert_eq!(outcome.metric("missed"), Some(0.0), "seed {seed}");
+        revocations += outcome.metric("revocations").unwrap();
+    }
+    assert!(revocations > 100.0 && totals[0] < totals[1].min(totals[2]), "{revocations}, {totals:?}");
+}
+
+#[test]
+fn with_no_history_it_takes_cheap_spot_at_once_and_never_dear_spot() {
+    let cheap = play_bundled(&world(240, 600, &[(0, 0.25)]), "adaptive", &[]).0;
+    assert_metrics(&cheap, &[("cost_total", 1.0), ("completion_hours", 4.0)]);
+    let dear = play_bundled(&world(240, 600, &[(0, 1.5)]), "adaptive", &[]).0;
+    assert_metrics(&dear, &[("cost_total", 4.0), ("share_spot", 0.0)]);
+}
+
+#[test]
+fn it_learns_to_pass_up_spot_that_never_outlasts_a_start_up() {
+    let mut world = cycling(&[10, 60]);
+    world.rules.startup = minutes(15);
+    let outcome = play_bundled(&world, "adaptive", &[]).0;
+    assert!(outcome.metric("revocations").unwrap() < 20.0);
+    assert!(outcome.metric("cost_per_job").unwrap() < 8.25 * 1.005);
+    assert!(cost(&world, "uniform-progress") > 8.25 * 1.01);
+}
+
+#[test]
+fn it_comes_near_hindsight_in_a_market_that_repeats() {
+    let mut world = cycling(&[150, 20, 10, 190]);
+    world.rules.startup = minutes(12);
+    let [ours, uniform] = ["adaptive", "uniform-progress"].map(|policy| cost(&world, policy));
+    let bound =
+        play_bundled(&world, "hindsight", &[("states", Value::Integer(20_000))]).0.metric("cost_per_job").unwrap();
+    assert!(bound <= ours && ours - bound < 0.5 * (uniform - bound), "{ours}, {uniform}, {bound}");
+}
+
+#[test]
+fn it_learns_of_outages_that_fall_between_slot_boundaries() {
+    // Every VM is lost within 50 minutes, and the market looks perfect on the hour.
+    let mut world = cycling(&[50, 10]);
+    (world.rules.slot, world.rules.checkpoint) = (minutes(60), Checkpoint::Never);
+    let (ours, bidding) = (cost(&world, "adaptive"), cost(&world, "fixed-bid"));
+    assert!(ours < 8.0 + 0.5 * (bidding - 8.0), "{ours}, {bidding}");
+}
+
+#[test]
+fn it_uses_up_an_hour_that_it_has_paid_for() {
+    // It is too far behind to wait out the outage, and spot comes early in an hour of on-demand.
+    let mut world = world(240, 270, &[(0, 0.25)]);
+    world.availability = Availability::Replay(replay(&[(0, 0.0), (40, 1.0)]));
+    (world.rules.slot, world.rules.billing) = (minutes(10), Billing::Rounded(minutes(60)));
+    assert_metrics(&play_bundled(&world, "adaptive", &[]).0, &[("cost_total", 1.75)]);
+}
+
+#[test]
+fn it_asks_for_checkpoints_where_they_pay() {
+    let mut world = cycling(&[250, 20, 130, 30, 410, 10, 190, 20]);
+    world.rules.checkpoint = Checkpoint::OnRequest { overhead: minutes(5) };
+    let (ours, unsaved) = (cost(&world, "adaptive"), cost(&world, "fixed-bid"));
+    assert!(ours < 0.5 * unsaved && ours < 1.05 * cost(&world, "young-daly"), "{ours}, {unsaved}");
+}
+
+#[test]
+fn a_job_of_sixty_thousand_slots_is_planned_in_miniature() {
+    let mut world = cycling(&[200, 100]);
+    (world.rules.slot, world.rules.startup) = (minutes(1), minutes(2));
+    let job = &mut world.jobs[0];
+    (job.work, job.deadline, job.count) = (Varied::Fixed(minutes(48_000)), Varied::Fixed(minutes(60_000)), Some(1));
+    assert!(cost(&world, "adaptive") < 1.02 * cost(&world, "uniform-progress"));
+}
+
+#[test]
+fn it_is_cheaper_than_q_learning_and_mdp_in_the_first_papers_experiment() {
+    let results = Sandbox::new()
+        .json(&format!("run '{ROOT}/scenarios/abundo/c.ron' --replications 1 --set model.jobs.0.count=5000"));
+    let costs = |policy| column(&results, policy, "/metrics/cost_per_job");
+    for rival in ["q-learning", "mdp"] {
+        for (ours, theirs) in costs("adaptive (ours)").iter().zip(costs(rival)) {
+            assert!(ours.as_f64().unwrap() < theirs.as_f64().unwrap(), "{ours} against {theirs} for {rival}");
+        }
+    }
+    assert_eq!(metric(&results, "adaptive (ours)", "missed"), 0.0);
+}
