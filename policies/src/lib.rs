@@ -23,5 +23,6 @@ pub fn table() -> &'static cirrosim_sdk::export::Table {
         cluster::candidate_heuristic::CandidateHeuristic,
         cluster::h_adp::HAdp,
         cluster::min_min::MinMin,
+        cluster::shadow_price::ShadowPrice,
     )
 }

@@ -12,6 +12,7 @@ mod index;
 mod policies;
 mod rules;
 mod scenarios;
+mod shadow_price;
 mod support;
 mod theory;
 mod traces;

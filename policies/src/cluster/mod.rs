@@ -7,6 +7,7 @@ pub(crate) mod min_min;
 pub(crate) mod power_of_two;
 pub(crate) mod random;
 pub(crate) mod round_robin;
+pub(crate) mod shadow_price;
 
 use cirrosim_sdk::Host;
 use cirrosim_sdk::cluster::Cluster;

@@ -34,6 +34,12 @@ impl ServerSet {
         }
     }
 
+    /// How many members it has.
+    #[inline]
+    pub fn len(&self) -> u32 {
+        self.count
+    }
+
     /// Whether it has no member.
     #[inline]
     pub fn is_empty(&self) -> bool {
