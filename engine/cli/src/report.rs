@@ -83,7 +83,7 @@ pub fn save(folder: &Folder, stored: &Results, shown: &Results, experiment: Opti
             "Saved shard {}/{} in {path}; when all are done, merge them with `cirrosim report`",
             shard.index, shard.count
         ),
-        None => format!("Saved in {path}"),
+        None => format!("Saved in {path}; the report is {}", cirrosim_report::write(shown, folder.path())?.display()),
     });
     Ok(())
 }

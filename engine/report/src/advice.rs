@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use cirrosim_experiment::{Interval, Results};
 
-use crate::ranking::{Place, spans_zero, standings};
-use crate::words::counted;
+use crate::ranking::{Place, are_alike, spans_zero, standings};
+use crate::words::{counted, listed};
 
 const MOST_LINES: usize = 20;
+/// More policies than this that may be level with the baseline share one line.
+const MOST_UNCLEAR: usize = 3;
+const MORE_REPLICATIONS: &str = "so their order may be chance; raise `--replications`";
 
 /// One line for each doubt, with the cells that it concerns. The text is raw: escape it for where it is shown.
 pub fn advice(results: &Results) -> Vec<String> {
@@ -24,6 +27,8 @@ pub fn advice(results: &Results) -> Vec<String> {
             }
         }
     }
+    // These can be many, and must not push graver doubts out of sight.
+    doubts.sort_by_key(|(doubt, _)| doubt.ends_with(MORE_REPLICATIONS));
     let line = |(doubt, within): &(String, Vec<usize>)| match within.len() {
         all if all == cells.len() => doubt.clone(),
         1 => format!("in cell {}, {doubt}", within[0]),
@@ -40,9 +45,7 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
     let ranked: Vec<_> = standings.iter().filter(|standing| matches!(standing.place, Place::Ranked(_))).collect();
     let replays = replays_a_whole_trace(&resolved.model);
     let blocks = "add `blocks: true` to the trace, so that each replication gets a part of its own";
-    let alike = ranked
-        .first()
-        .is_some_and(|first| first.runs.len() > 1 && first.runs.iter().all(|run| run.input == first.runs[0].input));
+    let alike = ranked.first().is_some_and(|first| are_alike(first.runs));
     if resolved.replications == 1 {
         let also = if replays { format!(", and {blocks}") } else { String::new() };
         doubts.push(format!(
@@ -61,9 +64,7 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
     }
 
     let unclear = |a: &str, b: &str| {
-        format!(
-            "the interval of the difference between `{a}` and `{b}` spans zero, so their order may be chance; raise `--replications`"
-        )
+        format!("the interval of the difference between `{a}` and `{b}` spans zero, {MORE_REPLICATIONS}")
     };
     if let [first, second, ..] = ranked[..]
         && ![first.label, second.label].contains(&results.baseline.as_str())
@@ -71,10 +72,16 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
     {
         doubts.push(unclear(first.label.min(second.label), first.label.max(second.label)));
     }
+    let level = ranked.iter().filter(|standing| standing.difference.as_ref().is_some_and(spans_zero));
+    if level.clone().count() > MOST_UNCLEAR {
+        let (labels, baseline) = (listed(level.map(|standing| standing.label)), &results.baseline);
+        doubts.push(format!(
+            "for {labels}, the interval of the difference from `{baseline}` spans zero, {MORE_REPLICATIONS}"
+        ));
+    } else {
+        doubts.extend(level.map(|standing| unclear(standing.label, &results.baseline)));
+    }
     for standing in &ranked {
-        if standing.difference.as_ref().is_some_and(spans_zero) {
-            doubts.push(unclear(standing.label, &results.baseline));
-        }
         if standing.place == Place::Ranked(1) && standing.runs.iter().any(|run| run.metric("missed") > Some(0.0)) {
             doubts.push(format!("`{}` ranks first but missed deadlines, which its cost does not show; set `guard: true` to compare like with like", standing.label));
         }

@@ -25,6 +25,17 @@ pub(crate) struct Standing<'a> {
     pub(crate) difference: Option<Interval>,
 }
 
+impl Standing<'_> {
+    /// Its label, marked if it sees the future.
+    pub(crate) fn name(&self) -> String {
+        match self.place {
+            Place::Ranked(_) | Place::Failed => self.label.into(),
+            Place::Bound => format!("{} (bound)", self.label),
+            Place::Foresight => format!("{} (sees the future)", self.label),
+        }
+    }
+}
+
 /// The policies that ran in a cell: the ranked ones first, the best of them first.
 pub(crate) fn standings(results: &Results, cell: usize) -> Vec<Standing<'_>> {
     let headline = results.metrics()[0];
@@ -52,13 +63,29 @@ pub(crate) fn standings(results: &Results, cell: usize) -> Vec<Standing<'_>> {
     };
     standings.sort_by(|a, b| a.place.cmp(&b.place).then(badness(a).total_cmp(&badness(b))));
     for index in 0..standings.partition_point(|standing| standing.place == Place::Ranked(0)) {
-        let is_tied = index > 0 && standings[index - 1].value.mean == standings[index].value.mean;
+        let is_tied = index > 0 && are_equal(badness(&standings[index - 1]), badness(&standings[index]));
         standings[index].place = if is_tied { standings[index - 1].place } else { Place::Ranked(index + 1) };
     }
     standings
 }
 
+/// The same costs added up in another order differ in their last digits, and that must not make a winner.
+pub(crate) fn are_equal(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-11 * a.abs().max(b.abs())
+}
+
 /// Whether a paired difference could have either sign.
 pub(crate) fn spans_zero(difference: &Interval) -> bool {
     difference.low.zip(difference.high).is_some_and(|(low, high)| low < high && low <= 0.0 && 0.0 <= high)
+}
+
+/// Whether several replications all met the same outside events.
+pub(crate) fn are_alike(runs: &[Run]) -> bool {
+    runs.len() > 1 && runs.iter().all(|run| run.input == runs[0].input)
+}
+
+#[test]
+fn rounding_noise_is_no_difference_and_one_part_in_a_billion_is() {
+    assert!(are_equal(0.1 + 0.2, 0.3) && are_equal(0.0, 0.0));
+    assert!(!are_equal(1.0, 1.0 + 1e-9));
 }

@@ -5,7 +5,7 @@ use cirrosim_host::printable;
 use comfy_table::{CellAlignment, Table};
 
 use crate::ranking::{Place, Standing, standings};
-use crate::words::{counted, decimals_for, fixed, percentage, settings, with_margin};
+use crate::words::{counted, decimals_for, fixed, percentage, settings, signed, with_margin};
 
 /// With more cells than this, each gets a row instead of a table.
 const MOST_TABLES: usize = 12;
@@ -43,12 +43,13 @@ pub fn table(results: &Results) -> String {
         if results.scenario.cells.len() > 1 {
             text += &format!("Cell {cell}: {}\n", printable(&settings(&results.scenario.cells[cell].settings)));
         }
-        text += &ranking(results, cell);
+        text += &render(ranking(results, cell).into_iter());
     }
     text
 }
 
-fn ranking(results: &Results, cell: usize) -> String {
+/// The header, then a row for each of the cell's standings.
+pub(crate) fn ranking(results: &Results, cell: usize) -> Vec<Vec<String>> {
     let (standings, headline) = (standings(results, cell), results.metrics()[0]);
     let decimals = decimals_for(standings.iter().filter_map(|standing| standing.value.mean));
     let column = |title: &str, entry: &dyn Fn(&Standing) -> String| {
@@ -68,9 +69,7 @@ fn ranking(results: &Results, cell: usize) -> String {
     };
     if standings.iter().any(|standing| standing.difference.is_some_and(|difference| difference.n > 0)) {
         columns.push(column(&format!("vs {}", results.baseline), &|standing| match standing.difference {
-            Some(difference) => {
-                format!("{}{}", if difference.mean > Some(0.0) { "+" } else { "" }, with_margin(&difference, decimals))
-            }
+            Some(difference) => signed(&difference, decimals),
             None if standing.label == results.baseline => "baseline".into(),
             None => "-".into(),
         }));
@@ -110,7 +109,7 @@ fn ranking(results: &Results, cell: usize) -> String {
             columns.push(column(title, &|standing| mean(standing).map_or("-".into(), show)));
         }
     }
-    render((0..=standings.len()).map(|row| columns.iter().map(|column| column[row].clone()).collect()))
+    (0..=standings.len()).map(|row| columns.iter().map(|column| column[row].clone()).collect()).collect()
 }
 
 fn name(standing: &Standing) -> String {
@@ -120,6 +119,16 @@ fn name(standing: &Standing) -> String {
         Place::Bound => format!("{} (bound)", standing.label),
         Place::Foresight => format!("{} (sees the future; no bound)", standing.label),
         Place::Failed => format!("{} ({failed} of {} failed)", standing.label, counted(standing.runs.len(), "run")),
+    }
+}
+
+/// The headline metric, where no name says why it is out of the ranking.
+pub(crate) fn entry(standing: &Standing, decimals: usize) -> String {
+    match standing.place {
+        Place::Ranked(_) => with_margin(&standing.value, decimals),
+        Place::Bound => format!("bound {}", with_margin(&standing.value, decimals)),
+        Place::Foresight => format!("no bound {}", with_margin(&standing.value, decimals)),
+        Place::Failed => "failed".into(),
     }
 }
 
@@ -137,14 +146,10 @@ fn overview(results: &Results, cells: &[usize]) -> String {
             .map(|standing| standing.label)
             .collect();
         let value = |label: &String| {
-            standings.iter().find(|standing| standing.label == label).map_or("-".into(), |standing| {
-                match standing.place {
-                    Place::Ranked(_) => with_margin(&standing.value, decimals),
-                    Place::Bound => format!("bound {}", with_margin(&standing.value, decimals)),
-                    Place::Foresight => format!("no bound {}", with_margin(&standing.value, decimals)),
-                    Place::Failed => "failed".into(),
-                }
-            })
+            standings
+                .iter()
+                .find(|standing| standing.label == label)
+                .map_or("-".into(), |standing| entry(standing, decimals))
         };
         [cell.to_string(), settings(&results.scenario.cells[cell].settings), first.join(", ")]
             .into_iter()

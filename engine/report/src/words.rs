@@ -58,3 +58,52 @@ pub(crate) fn settings(settings: &Map<String, Value>) -> String {
     };
     settings.iter().map(pair).collect::<Vec<_>>().join(", ")
 }
+
+/// Like [`with_margin`], with a plus before a gain.
+pub(crate) fn signed(interval: &Interval, decimals: usize) -> String {
+    format!("{}{}", if interval.mean > Some(0.0) { "+" } else { "" }, with_margin(interval, decimals))
+}
+
+/// To at most three decimals, or four digits if it is below one, which hides the noise of a change of unit.
+pub(crate) fn plain(value: f64) -> String {
+    let rounded = if value.abs() < 1.0 { format!("{value:.3e}") } else { format!("{value:.3}") };
+    rounded.parse().unwrap_or(value).to_string().replace('-', "−")
+}
+
+/// The name and the unit in a title such as `Cost per job ($)`.
+pub(crate) fn name_and_unit(title: &str) -> (&str, Option<&str>) {
+    let parts = title.strip_suffix(')').and_then(|title| title.rsplit_once(" ("));
+    parts.map_or((title, None), |(name, unit)| (name, Some(unit)))
+}
+
+/// `cost per job`.
+pub(crate) fn in_a_sentence(title: &str) -> String {
+    name_and_unit(title).0.to_lowercase()
+}
+
+/// A value in the unit of a title: `$0.52`, `4.5 h`.
+pub(crate) fn quantity(title: &str, value: f64, decimals: usize) -> String {
+    match name_and_unit(title).1 {
+        Some("$") => format!("${}", fixed(value, decimals)),
+        Some(unit) => format!("{} {unit}", fixed(value, decimals)),
+        None => fixed(value, decimals),
+    }
+}
+
+/// Labels between backticks, as in "`a`, `b` and `c`". Of many, the first few.
+pub(crate) fn listed<'a>(labels: impl IntoIterator<Item = &'a str>) -> String {
+    let mut names: Vec<String> = labels.into_iter().map(|label| format!("`{label}`")).collect();
+    if names.len() > 4 {
+        let more = names.drain(3..).count();
+        names.push(counted(more, "other"));
+    }
+    match names.pop() {
+        Some(last) if !names.is_empty() => format!("{} and {last}", names.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// At most `most` of the numbers below `count`, evenly spread, with the first and the last.
+pub(crate) fn spread_out(count: usize, most: usize) -> Vec<usize> {
+    if count <= most { (0..count).collect() } else { (0..most).map(|step| step * (count - 1) / (most - 1)).collect() }
+}

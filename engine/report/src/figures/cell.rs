@@ -1,0 +1,179 @@
+//! Charts that set the policies side by side, in one cell or in a few.
+
+use cirrosim_experiment::Interval;
+use cirrosim_models::Metric;
+
+use super::Figure;
+use crate::ranking::{Place, Standing};
+use crate::study::Study;
+use crate::svg::rows::{Chart, Group, Mark, Row};
+use crate::svg::{DARK, LIGHT, MIDDLE};
+use crate::words::{decimals_for, name_and_unit, signed, with_margin};
+
+/// With more rows than this in several groups, a chart's rows are thin.
+const MOST_ROWS: usize = 40;
+
+/// Metrics that add up to a whole.
+struct Whole {
+    title: &'static str,
+    axis: &'static str,
+    caption: &'static str,
+    /// The metric, colour and name of each part.
+    parts: [(&'static str, &'static str, &'static str); 3],
+}
+
+const WHOLES: [Whole; 2] = [
+    Whole {
+        title: "Action shares",
+        axis: "Share of decisions (%)",
+        caption: "What each policy did, counting the deadline guard's overrides.",
+        parts: [
+            ("share_wait", LIGHT, "wait"),
+            ("share_spot", MIDDLE, "bid for spot"),
+            ("share_on_demand", DARK, "on demand"),
+        ],
+    },
+    Whole {
+        title: "Task outcomes",
+        axis: "Share of tasks (%)",
+        caption: "What became of the tasks that arrived.",
+        parts: [("completed", LIGHT, "completed"), ("rejected", MIDDLE, "rejected"), ("lost", DARK, "lost")],
+    },
+];
+
+/// Cells, each with its heading.
+pub(crate) struct Cells<'a> {
+    pub(crate) study: &'a Study<'a>,
+    pub(crate) cells: Vec<(usize, String)>,
+}
+
+impl Cells<'_> {
+    /// One cell shows its ranking. Several keep the scenario's order, so that the eye can follow a policy.
+    fn groups(&self, mark: impl Fn(usize, &Standing) -> Option<(Mark, String)>) -> Vec<Group> {
+        let group = |(cell, heading): &(usize, String)| {
+            let contest = &self.study.contests[*cell];
+            let standings: Vec<&Standing> = match self.cells.len() {
+                1 => contest.standings.iter().collect(),
+                _ => self.study.labels().filter_map(|label| contest.standing(label)).collect(),
+            };
+            let row = |standing: &Standing| {
+                let (mark, note) = if standing.place == Place::Failed {
+                    (Mark::Nothing, "failed".into())
+                } else {
+                    mark(*cell, standing)?
+                };
+                let label = if self.cells.len() > 1 { self.study.name(standing.label) } else { standing.name() };
+                Some(Row { label, pen: self.study.pen(standing.label), mark, note })
+            };
+            Group { heading: heading.clone(), rows: standings.into_iter().filter_map(row).collect() }
+        };
+        self.cells.iter().map(group).collect()
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.cells.len() > 1 && self.cells.len() * self.study.labels().count() > MOST_ROWS
+    }
+
+    fn estimates(&self, metric: &str) -> impl Iterator<Item = Interval> {
+        let of_cell =
+            move |cell| self.study.labels().filter_map(move |label| self.study.estimate(cell, label, metric, false));
+        self.cells.iter().flat_map(move |(cell, _)| of_cell(*cell))
+    }
+
+    fn decimals(&self, metric: &str) -> usize {
+        decimals_for(self.estimates(metric).filter_map(|estimate| estimate.mean))
+    }
+
+    fn has_intervals(&self) -> bool {
+        self.estimates(self.study.headline.name).any(|estimate| estimate.low.is_some())
+    }
+
+    fn method(&self) -> &'static str {
+        if self.has_intervals() { "Means with 95% intervals." } else { "One replication, so no intervals." }
+    }
+
+    /// The headline metric as bars, while there is room for them.
+    pub(crate) fn bars(&self) -> Option<Figure> {
+        let headline = self.study.headline;
+        if self.is_crowded() {
+            return self.points(&headline);
+        }
+        let decimals = self.decimals(headline.name);
+        let groups = self.groups(|_, standing| {
+            let pale = !matches!(standing.place, Place::Ranked(_));
+            Some((Mark::Bar { value: standing.value, pale }, with_margin(&standing.value, decimals)))
+        });
+        let chart = Chart { title: headline.title.into(), from_zero: true, groups, ..Chart::default() };
+        let caption = format!("{} The {} is best.", self.method(), self.study.best());
+        figure(headline.name, name_and_unit(headline.title).0, caption, &chart)
+    }
+
+    pub(crate) fn points(&self, metric: &Metric) -> Option<Figure> {
+        let groups = self.groups(|cell, standing| {
+            let value = self.study.estimate(cell, standing.label, metric.name, false);
+            Some((value.map_or(Mark::Nothing, |value| Mark::Point { value, samples: Vec::new() }), String::new()))
+        });
+        let chart = Chart { title: metric.title.into(), compact: true, groups, ..Chart::default() };
+        figure(metric.name, name_and_unit(metric.title).0, self.method().into(), &chart)
+    }
+
+    pub(crate) fn differences(&self) -> Option<Figure> {
+        let (headline, baseline) = (self.study.headline, &self.study.results.baseline);
+        let decimals = self.decimals(headline.name);
+        let groups = self.groups(|cell, standing| {
+            let value = self.study.estimate(cell, standing.label, headline.name, true)?;
+            Some((Mark::Point { value, samples: Vec::new() }, signed(&value, decimals)))
+        });
+        let title = difference_title(self.study);
+        let chart = Chart { title, from_zero: true, compact: self.is_crowded(), groups, ..Chart::default() };
+        let reading = if self.has_intervals() { " Where one spans zero, the difference may be chance." } else { "" };
+        let caption = format!("Each policy minus `{baseline}`, on identical events. {}{reading}", self.method());
+        figure("differences", "Paired differences", caption, &chart)
+    }
+
+    pub(crate) fn replications(&self) -> Option<Figure> {
+        let headline = self.study.headline;
+        let groups = self.groups(|_, standing| {
+            let samples = standing.runs.iter().filter_map(|run| run.metric(headline.name)).collect();
+            self.has_intervals().then_some((Mark::Point { value: standing.value, samples }, String::new()))
+        });
+        let chart = Chart { title: headline.title.into(), groups, ..Chart::default() };
+        let caption = "A grey stroke for each replication, under the mean and its 95% interval.";
+        figure("replications", "Spread over replications", caption.into(), &chart)
+    }
+
+    pub(crate) fn shares(&self) -> Option<Figure> {
+        let is_known = |name: &str| self.study.results.metrics().iter().any(|metric| metric.name == name);
+        let whole = WHOLES.iter().find(|whole| is_known(whole.parts[0].0))?;
+        let groups = self.groups(|cell, standing| {
+            let mean = |part: &(&str, _, _)| self.study.estimate(cell, standing.label, part.0, false)?.mean;
+            let means: Vec<f64> = whole.parts.iter().map(mean).collect::<Option<_>>()?;
+            let total: f64 = means.iter().sum();
+            (total > 0.0)
+                .then(|| (Mark::Shares(means.iter().map(|mean| 100.0 * mean / total).collect()), String::new()))
+        });
+        let parts = whole.parts.iter().map(|&(_, colour, name)| (colour, name)).collect();
+        let chart = Chart { title: whole.axis.into(), from_zero: true, parts, groups, ..Chart::default() };
+        figure(whole.title, whole.title, whole.caption.into(), &chart).filter(|_| !self.is_crowded())
+    }
+}
+
+/// `Cost per job minus that of on-demand ($)`.
+pub(super) fn difference_title(study: &Study) -> String {
+    let (name, unit) = name_and_unit(study.headline.title);
+    let unit = unit.map(|unit| format!(" ({unit})")).unwrap_or_default();
+    format!("{name} minus that of {}{unit}", study.results.baseline)
+}
+
+/// Nothing, if the chart would be empty.
+fn figure(name: &str, title: &str, caption: String, chart: &Chart) -> Option<Figure> {
+    let rows = || chart.groups.iter().flat_map(|group| &group.rows);
+    let has_gap = chart.compact && rows().any(|row| matches!(row.mark, Mark::Nothing));
+    let caption = if has_gap { caption + " A point is missing where runs failed or had no value." } else { caption };
+    rows().any(|row| !matches!(row.mark, Mark::Nothing)).then(|| Figure {
+        name: name.into(),
+        title: title.into(),
+        caption,
+        canvas: chart.draw(),
+    })
+}

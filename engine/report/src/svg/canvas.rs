@@ -1,0 +1,163 @@
+//! A drawing of fixed width that grows downwards.
+
+use std::fmt;
+
+use super::text::{escape, shorten, width};
+use super::{FONT, INK, Key, LEADING, MARGIN, Pen, RIGHT, WIDTH};
+
+pub(super) type Place = (f64, f64);
+
+/// A length, to a tenth of a pixel.
+pub(super) struct Pixels(pub(super) f64);
+
+impl fmt::Display for Pixels {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", (self.0 * 10.0).round() / 10.0 + 0.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+pub(crate) struct Canvas {
+    body: String,
+    /// How far down it is filled.
+    pub(super) bottom: f64,
+}
+
+pub(super) fn move_to((x, y): Place) -> String {
+    format!("M{} {}", Pixels(x), Pixels(y))
+}
+
+/// A path through the places, without those that the eye would not miss.
+pub(super) fn path_through(places: &[Place]) -> String {
+    let Some(&first) = places.first() else { return String::new() };
+    let (mut path, mut from) = (move_to(first) + "L", 0);
+    for index in 1..places.len() - 1 {
+        if places[from + 1..=index].iter().any(|&place| strays(place, places[from], places[index + 1])) {
+            path += &format!("{} {} ", Pixels(places[index].0), Pixels(places[index].1));
+            from = index;
+        }
+    }
+    let (x, y) = places[places.len() - 1];
+    path + &format!("{} {}", Pixels(x), Pixels(y))
+}
+
+/// Whether a place is visibly off the stretch between two others.
+fn strays(place: Place, from: Place, to: Place) -> bool {
+    let (along, off) = ((to.0 - from.0, to.1 - from.1), (place.0 - from.0, place.1 - from.1));
+    let length = (along.0 * along.0 + along.1 * along.1).max(1e-9);
+    let share = ((off.0 * along.0 + off.1 * along.1) / length).clamp(0.0, 1.0);
+    let miss = (off.0 - share * along.0, off.1 - share * along.1);
+    miss.0 * miss.0 + miss.1 * miss.1 > 0.2 * 0.2
+}
+
+impl Canvas {
+    pub(super) fn new() -> Canvas {
+        Canvas { body: String::new(), bottom: MARGIN }
+    }
+
+    pub(super) fn add(&mut self, element: &str) {
+        self.body += element;
+        self.body.push('\n');
+    }
+
+    /// `y` is the middle of the line of text.
+    pub(super) fn text(&mut self, (x, y): Place, align: Align, colour: &str, text: &str) {
+        let anchor = match align {
+            Align::Left => "",
+            Align::Centre => r#" text-anchor="middle""#,
+            Align::Right => r#" text-anchor="end""#,
+        };
+        let fill = if colour == INK { String::new() } else { format!(r#" fill="{colour}""#) };
+        self.add(&format!(r#"<text x="{}" y="{}"{anchor}{fill}>{}</text>"#, Pixels(x), Pixels(y + 4.0), escape(text)));
+    }
+
+    /// Bold lines across the whole width, at the bottom.
+    pub(super) fn heading(&mut self, text: &str) {
+        // Bold letters are up to a tenth wider.
+        for line in super::text::wrap(text, (RIGHT - MARGIN) / 1.1, 2) {
+            let y = Pixels(self.bottom + FONT);
+            self.add(&format!(r#"<text x="{MARGIN}" y="{y}" font-weight="bold">{}</text>"#, escape(&line)));
+            self.bottom += LEADING;
+        }
+    }
+
+    pub(super) fn rectangle(&mut self, from: Place, to: Place, fill: &str, opacity: f64) {
+        let [x, y, width, height] =
+            [from.0.min(to.0), from.1.min(to.1), (to.0 - from.0).abs(), (to.1 - from.1).abs()].map(Pixels);
+        let opacity = if opacity < 1.0 { format!(r#" fill-opacity="{opacity}""#) } else { String::new() };
+        self.add(&format!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{fill}"{opacity}/>"#));
+    }
+
+    pub(super) fn stroke(&mut self, path: &str, colour: &str, width: f64, dashed: bool) {
+        let ends = if dashed { r#"stroke-dasharray="5 3""# } else { r#"stroke-linecap="round""# };
+        if !path.is_empty() {
+            self.add(&format!(r#"<path d="{path}" fill="none" stroke="{colour}" stroke-width="{width}" {ends}/>"#));
+        }
+    }
+
+    pub(super) fn rule(&mut self, from: Place, to: Place, colour: &str) {
+        self.stroke(&path_through(&[from, to]), colour, 1.0, false);
+    }
+
+    pub(super) fn markers(&mut self, pen: Pen, places: &[Place]) {
+        if !places.is_empty() {
+            self.add(&pen.markers(places.iter().copied().map(move_to)));
+        }
+    }
+
+    /// Flows the entries across the width, at the bottom. One that comes twice is shown once.
+    pub(super) fn legend(&mut self, entries: &[(Key, String)]) {
+        let mut x = MARGIN;
+        for (index, (key, name)) in entries.iter().enumerate() {
+            if entries[..index].contains(&entries[index]) {
+                continue;
+            }
+            let key_width = if matches!(key, Key::Line(_)) { 24.0 } else { 11.0 };
+            let name = shorten(name, RIGHT - MARGIN - key_width - 5.0);
+            if x > MARGIN && x + key_width + 5.0 + width(&name) > RIGHT {
+                (x, self.bottom) = (MARGIN, self.bottom + LEADING + 2.0);
+            }
+            let (centre, y) = (x + key_width / 2.0, self.bottom + LEADING / 2.0);
+            match *key {
+                Key::Line(pen) => {
+                    self.stroke(&path_through(&[(x, y), (x + key_width, y)]), pen.colour, 1.6, pen.dashed);
+                    if pen != Pen::OTHER {
+                        self.markers(pen, &[(centre, y)]);
+                    }
+                }
+                Key::Marker(pen) => self.markers(pen, &[(centre, y)]),
+                Key::Patch(colour) => self.rectangle((x, y - 5.5), (x + key_width, y + 5.5), colour, 1.0),
+                Key::Sign(shape) => self.stroke(&(move_to((centre, y)) + shape), INK, 1.5, false),
+            }
+            self.text((x + key_width + 5.0, y), Align::Left, INK, &name);
+            x += key_width + width(&name) + 18.0;
+        }
+        if !entries.is_empty() {
+            self.bottom += LEADING + 8.0;
+        }
+    }
+
+    /// The title and the description are for screen readers and editors: a paper sets its own caption.
+    pub(crate) fn finish(&self, title: &str, description: &str) -> String {
+        let (height, title, description) = ((self.bottom + MARGIN).ceil(), escape(title), escape(description));
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
+             viewBox=\"0 0 {WIDTH} {height}\" role=\"img\" font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\" \
+             font-size=\"{FONT}\" fill=\"{INK}\" stroke-linejoin=\"round\">\n<title>{title}</title>\n\
+             <desc>{description}</desc>\n<rect width=\"{WIDTH}\" height=\"{height}\" fill=\"#fff\"/>\n{}</svg>\n",
+            self.body
+        )
+    }
+}
+
+#[test]
+fn a_path_drops_points_on_a_straight_stretch_and_keeps_a_spike() {
+    let places = [(0.0, 0.0), (1.0, 0.0), (2.0, 0.0), (2.0, 9.0), (2.0, 0.0), (3.0, 0.0), (4.0, 0.0)];
+    assert_eq!(path_through(&places), "M0 0L2 0 2 9 2 0 4 0");
+}
