@@ -1,0 +1,100 @@
+//! The first sentences claim no more than the runs show.
+
+use crate::common::{SPOT, Sandbox};
+use crate::{CLUSTER, reported, spot};
+
+/// The verdict and what follows it, without markup.
+fn verdict(sandbox: &Sandbox) -> String {
+    let page = sandbox.read("out/report.html");
+    let lines = page
+        .lines()
+        .filter(|line| line.starts_with("<p class=\"verdict\"") || line.starts_with("<p class=\"details\""));
+    lines
+        .map(|line| line.split('<').filter_map(|part| Some(part.split_once('>')?.1)).collect::<String>())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[track_caller]
+fn assert_says(sandbox: &Sandbox, parts: &[&str]) {
+    let verdict = verdict(sandbox);
+    parts.iter().for_each(|part| assert!(verdict.contains(part), "no {part:?} in: {verdict}"));
+}
+
+#[test]
+fn a_clear_winner_is_named_with_its_lead_and_its_distance_from_the_bound() {
+    let sandbox = reported(SPOT, "--policy hindsight");
+    let results: serde_json::Value = serde_json::from_str(&sandbox.read("out/results.json")).unwrap();
+    let mean = |policy: &str| {
+        let row = results["summary"].as_array().unwrap().iter().find(|row| row["policy"] == policy).unwrap();
+        row["mean"].as_f64().unwrap()
+    };
+    let [own, baseline, bound] = ["fixed-bid", "on-demand", "hindsight"].map(mean);
+    let expected = format!(
+        "fixed-bid has the lowest cost per job, ${own:.4}, which is {:.1}% below on-demand. \
+         That cost per job is {:.1}% above the bound, hindsight.",
+        100.0 * (1.0 - own / baseline),
+        100.0 * (own / bound - 1.0)
+    );
+    assert_eq!(verdict(&sandbox), expected);
+}
+
+#[test]
+fn the_highest_reward_wins() {
+    assert_says(
+        &reported(CLUSTER, r#"--set 'policies=["random", "candidate-heuristic"]'"#),
+        &["candidate-heuristic has the highest reward", "above random"],
+    );
+}
+
+#[test]
+fn a_tie_or_a_lead_that_may_be_chance_makes_no_winner() {
+    let twins = spot(r#"policies: ["on-demand", "fixed-bid", (policy: "fixed-bid", label: "twin")],"#);
+    assert_says(&reported(&twins, ""), &["fixed-bid and twin tie for the lowest cost per job"]);
+    let explorers = spot(
+        r#"policies: [(policy: "q-learning", params: (epsilon: 0.5)), (policy: "q-learning", label: "twin", params: (epsilon: 0.51))],"#,
+    );
+    assert_says(&reported(&explorers, ""), &["There is no clear winner", "cannot be told apart"]);
+}
+
+#[test]
+fn one_replication_or_identical_ones_prove_nothing() {
+    let single = reported(SPOT, "--replications 1");
+    assert_says(&single, &["but one replication cannot rule out chance"]);
+    assert!(single.read("out/report.html").contains("<li>One replication gives no interval"));
+    assert_says(&reported(SPOT, "--set 'model.price=Constant(0.05)'"), &["replications that are all alike"]);
+}
+
+#[test]
+fn a_winner_that_missed_deadlines_is_called_out() {
+    assert_says(
+        &reported(SPOT, "--set model.guard=false --set model.jobs.0.deadline=5h"),
+        &["; fixed-bid missed deadlines."],
+    );
+}
+
+#[test]
+fn a_policy_that_failed_is_named_and_not_ranked() {
+    let sandbox = Sandbox::with(SPOT);
+    sandbox.build_c("tests/plugins/faulty.c", "faulty", &["-DFAULT=\"fails\""]);
+    sandbox.run("run s.ron --out out --policy ./faulty --set policies.faulty.params.chance=0.3").ends_with(1);
+    assert_says(&sandbox, &["Among the policies that finished, fixed-bid", "because runs failed: faulty."]);
+    let page = sandbox.read("out/report.html");
+    assert!(page.contains("1 of 9 runs failed") && page.contains("it \\u{1b}[31mgave up"));
+    assert!(sandbox.read("out/summary.csv").contains("\n0,faulty,failed,,cost_per_job,2,"));
+
+    sandbox.run(r#"run s.ron --out out --set 'policies=[(plugin: "./faulty")]'"#).ends_with(1);
+    assert_says(&sandbox, &["No policy can be ranked."]);
+}
+
+#[test]
+fn a_sweep_counts_the_cells_that_each_policy_won() {
+    // With no slack both go on demand at once.
+    let scenario =
+        spot(r#"policies: ["on-demand", "fixed-bid"], sweep: {"model.jobs.0.deadline": ["5h", "9h", "12h"]},"#);
+    let said = [
+        "fixed-bid has or shares the lowest mean cost per job in all 3 cells, and is clearly ahead in 2.",
+        "tied in 1 of 3 cells",
+    ];
+    assert_says(&reported(&scenario, ""), &said);
+}
