@@ -87,3 +87,12 @@ fn a_label_that_is_markup_stays_text_in_every_chart() {
     let page = sandbox.read("out/report.html");
     assert!(!page.contains("<script") && !page.contains("<img") && page.contains("&lt;script&gt;alert(1)"));
 }
+
+#[test]
+fn a_grid_gets_a_map_of_the_winners_and_one_of_the_values() {
+    let grid = r#"policies: [(policy: "fixed-bid", label: "low", params: (bid: 0.05)), "fixed-bid"], sweep: {
+        "model.jobs.0.deadline": ["5h", "6h", "12h", "48h"], "model.on_demand_price": [0.1, 0.2, 0.3, 0.4]},"#;
+    let sandbox = reported(&spot(grid), "");
+    assert_shows(&sandbox, "sweep-winners.svg", &["low", "fixed-bid", "a tie", "deadline (h)", "48"]);
+    assert_shows(&sandbox, "sweep-cost-per-job-map.svg", &["Cost per job ($)", "1.6 to 1.8"]);
+}

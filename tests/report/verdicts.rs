@@ -98,3 +98,11 @@ fn a_sweep_counts_the_cells_that_each_policy_won() {
     ];
     assert_says(&reported(&scenario, ""), &said);
 }
+
+#[test]
+fn warnings_that_differ_only_in_their_numbers_share_a_line() {
+    let failing = "--set 'model.failures=Renewal(up: Exp(mean: 1), down: Exp(mean: 30))' --replications 5";
+    let shown = Sandbox::with(CLUSTER).run(&format!(r#"run s.ron --set 'policies=["random"]' {failing}"#)).ends_with(0);
+    assert_eq!(shown.stderr.matches("no server was available").count(), 1, "{}", shown.stderr);
+    shown.says(&["with other numbers"]);
+}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cirrosim_experiment::{Interval, Results};
 
 use crate::ranking::{Place, are_alike, spans_zero, standings};
-use crate::words::{counted, listed};
+use crate::words::{counted, listed, without_digits};
 
 const MOST_LINES: usize = 20;
 /// More policies than this that may be level with the baseline share one line.
@@ -16,8 +16,9 @@ const MORE_REPLICATIONS: &str = "so their order may be chance; raise `--replicat
 pub fn advice(results: &Results) -> Vec<String> {
     let (mut doubts, mut places) = (Vec::<(String, Vec<usize>)>::new(), HashMap::new());
     let cells: Vec<usize> = results.runs.chunk_by(|a, b| a.cell == b.cell).map(|runs| runs[0].cell).collect();
+    let warnings = Warnings::new(results);
     for &cell in &cells {
-        for doubt in doubts_in(results, cell) {
+        for doubt in doubts_in(results, cell, &warnings) {
             let place = *places.entry(doubt.clone()).or_insert(doubts.len());
             if place == doubts.len() {
                 doubts.push((doubt, Vec::new()));
@@ -40,7 +41,7 @@ pub fn advice(results: &Results) -> Vec<String> {
     doubts.iter().take(MOST_LINES).map(line).chain(more).collect()
 }
 
-fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
+fn doubts_in(results: &Results, cell: usize, warnings: &Warnings) -> Vec<String> {
     let (standings, resolved, mut doubts) = (standings(results, cell), &results.scenario.cells[cell], Vec::new());
     let ranked: Vec<_> = standings.iter().filter(|standing| matches!(standing.place, Place::Ranked(_))).collect();
     let replays = replays_a_whole_trace(&resolved.model);
@@ -66,11 +67,12 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
     let unclear = |a: &str, b: &str| {
         format!("the interval of the difference between `{a}` and `{b}` spans zero, {MORE_REPLICATIONS}")
     };
-    if let [first, second, ..] = ranked[..]
-        && ![first.label, second.label].contains(&results.baseline.as_str())
-        && spans_zero(&Interval::paired(first.runs, second.runs, results.metrics()[0].name))
+    if let [first, rest @ ..] = &ranked[..]
+        && let Some(rival) =
+            rest.iter().find(|rival| spans_zero(&Interval::paired(first.runs, rival.runs, results.metrics()[0].name)))
+        && ![first.label, rival.label].contains(&results.baseline.as_str())
     {
-        doubts.push(unclear(first.label.min(second.label), first.label.max(second.label)));
+        doubts.push(unclear(first.label.min(rival.label), first.label.max(rival.label)));
     }
     let level = ranked.iter().filter(|standing| standing.difference.as_ref().is_some_and(spans_zero));
     if level.clone().count() > MOST_UNCLEAR {
@@ -86,16 +88,31 @@ fn doubts_in(results: &Results, cell: usize) -> Vec<String> {
             doubts.push(format!("`{}` ranks first but missed deadlines, which its cost does not show; set `guard: true` to compare like with like", standing.label));
         }
     }
-    for standing in &standings {
-        doubts.extend(
-            standing
-                .runs
-                .iter()
-                .flat_map(|run| &run.warnings)
-                .map(|warning| format!("`{}`: {warning}", standing.label)),
-        );
-    }
+    let runs = standings.iter().flat_map(|standing| standing.runs);
+    doubts.extend(runs.flat_map(|run| run.warnings.iter().map(|warning| warnings.line(&run.policy, warning))));
     doubts
+}
+
+/// A policy's warnings that differ only in their numbers share one line, or every run would add its own.
+struct Warnings<'a>(HashMap<(&'a str, String), (&'a str, bool)>);
+
+impl<'a> Warnings<'a> {
+    fn new(results: &'a Results) -> Warnings<'a> {
+        let mut kinds = HashMap::new();
+        for run in &results.runs {
+            for warning in &run.warnings {
+                let (first, varies) =
+                    kinds.entry((run.policy.as_str(), without_digits(warning))).or_insert((warning.as_str(), false));
+                *varies |= first != warning;
+            }
+        }
+        Warnings(kinds)
+    }
+
+    fn line(&self, label: &str, warning: &str) -> String {
+        let (first, varies) = self.0[&(label, without_digits(warning))];
+        format!("`{label}`: {first}{}", if varies { " (and the like, with other numbers)" } else { "" })
+    }
 }
 
 fn replays_a_whole_trace(model: &serde_json::Value) -> bool {

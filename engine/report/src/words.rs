@@ -59,9 +59,15 @@ pub(crate) fn settings(settings: &Map<String, Value>) -> String {
     settings.iter().map(pair).collect::<Vec<_>>().join(", ")
 }
 
-/// Like [`with_margin`], with a plus before a gain.
+/// Like [`with_margin`], with a plus before a gain, and up to three more decimals for what would show as zero.
 pub(crate) fn signed(interval: &Interval, decimals: usize) -> String {
+    let needed = decimals_for(interval.mean).saturating_sub(3);
+    let decimals = if needed <= decimals + 3 { decimals.max(needed) } else { decimals };
     format!("{}{}", if interval.mean > Some(0.0) { "+" } else { "" }, with_margin(interval, decimals))
+}
+
+pub(crate) fn without_digits(text: &str) -> String {
+    text.replace(|character: char| character.is_ascii_digit(), "")
 }
 
 /// To at most three decimals, or four digits if it is below one, which hides the noise of a change of unit.

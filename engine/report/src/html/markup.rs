@@ -5,6 +5,8 @@ use crate::study::Study;
 use crate::svg::escape;
 
 const LONGEST_NAME: usize = 80;
+/// A label up to this long is not broken at its hyphens. It still fits a phone.
+const LONGEST_UNBROKEN: usize = 20;
 
 pub(crate) struct Page {
     pub(crate) html: String,
@@ -32,6 +34,7 @@ impl Page {
         }
         let part = |(index, part): (usize, &str)| match index % 2 {
             0 => escape(part),
+            _ if part.len() > LONGEST_UNBROKEN => format!("<code class=\"long\">{}</code>", escape(part)),
             _ => format!("<code>{}</code>", escape(part)),
         };
         text.split('`').enumerate().map(part).collect()

@@ -13,7 +13,7 @@ use crate::figures::{Figure, maps, series, sweep, timeline};
 use crate::grid::Slice;
 use crate::study::Study;
 use crate::svg::escape;
-use crate::words::{counted, decimals_for, in_a_sentence, quantity, spread_out};
+use crate::words::{counted, decimals_for, in_a_sentence, quantity, spread_out, without_digits};
 use crate::{advice, verdict};
 
 /// A sweep of more cells than this is read as a whole, so only a few of its cells get a part of their own.
@@ -181,8 +181,7 @@ fn cell(page: &mut Page, study: &Study, index: usize, title: &str) {
     let left_out = series.drain(series.len().min(MOST_SERIES_CHARTS)..).count();
     // Of charts whose titles differ only in a number, such as theta for each task type, the first stands for the rest.
     let mut kinds = HashSet::new();
-    let is_first =
-        |figure: &Figure| kinds.insert(figure.title.replace(|character: char| character.is_ascii_digit(), ""));
+    let is_first = |figure: &Figure| kinds.insert(without_digits(&figure.title));
     let (series, alike): (Vec<_>, Vec<_>) = series.into_iter().partition(is_first);
     if timeline.is_some() || !series.is_empty() {
         page.heading(level, "Inside a run");

@@ -6,7 +6,7 @@ use super::markup::{Page, excerpt, marked, texts};
 use crate::ranking::Place;
 use crate::study::{Record, Study};
 use crate::svg::escape;
-use crate::words::{counted, decimals_for, fixed, listed, name_and_unit, spread_out, with_margin};
+use crate::words::{counted, decimals_for, fixed, name_and_unit, spread_out, with_margin};
 use crate::{table, verdict};
 
 const MOST_CELLS: usize = 60;
@@ -80,13 +80,17 @@ pub(super) fn cells(page: &mut Page, study: &Study) {
         let mut row = texts([cell.to_string(), study.grid.describe(cell, &[])]);
         if each {
             row.extend(study.labels().map(|label| match contest.standing(label) {
-                Some(first) if first.place == Place::Ranked(1) => {
+                Some(first) if first.place == Place::Ranked(1) && study.records.len() > 1 => {
                     format!("<b>{}</b>", stacked(&table::entry(first, decimals)))
                 }
                 other => other.map_or("-".into(), |standing| stacked(&table::entry(standing, decimals))),
             }));
         } else {
-            row.push(page.prose(&listed(contest.firsts().iter().map(|first| first.label))));
+            row.push(match contest.firsts() {
+                [] => "-".into(),
+                [first] => escape(first.label),
+                [first, tied @ ..] => escape(&format!("{}, tied with {}", first.label, counted(tied.len(), "other"))),
+            });
             row.push(contest.firsts().first().map_or("-".into(), |first| table::entry(first, decimals)));
         }
         row
@@ -94,10 +98,11 @@ pub(super) fn cells(page: &mut Page, study: &Study) {
     let shown = spread_out(total, if total > MOST_CELLS { SAMPLED_CELLS } else { MOST_CELLS });
     let rows: Vec<_> = [header].into_iter().chain(shown.iter().copied().map(row)).collect();
     page.table(if each { &[1] } else { &[1, 2] }, rows);
-    let mut note = if each {
-        format!("{}. The {} mean of each cell is in bold. ", study.headline.title, study.best())
-    } else {
-        String::new()
+    let title = study.headline.title;
+    let mut note = match study.records.len() {
+        1 => format!("{title}. "),
+        _ if each => format!("{title}, with the {} mean of each cell in bold. ", study.best()),
+        _ => String::new(),
     };
     if shown.len() < total {
         note += &format!("This is an even sample; `summary.csv` has all {}.", counted(total, "cell"));

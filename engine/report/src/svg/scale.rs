@@ -116,7 +116,8 @@ const VIRIDIS: [&str; 10] =
 
 /// Ranges between round numbers that hold all the values, from the lowest.
 pub(crate) fn bands(values: &[f64]) -> Vec<Band> {
-    let ticks = Scale::linear(values, 6, true).ticks;
+    let mut finest_first = (1..=VIRIDIS.len()).rev().map(|steps| Scale::linear(values, steps, true).ticks);
+    let ticks = finest_first.find(|ticks| ticks.len() <= VIRIDIS.len() + 1).unwrap_or_default();
     let band = |(index, ends): (usize, &[(f64, String)])| Band {
         from: ends[0].0,
         name: format!("{} to {}", ends[0].1, ends[1].1),

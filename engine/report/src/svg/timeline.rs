@@ -54,7 +54,7 @@ pub(crate) fn draw(lanes: &[Lane]) -> Canvas {
         if lanes[..index].iter().any(|earlier| earlier.job.release == lane.job.release) {
             continue;
         }
-        canvas.bottom += LEADING;
+        canvas.bottom += if index > 0 { 2.0 * LEADING } else { LEADING };
         let frame = canvas.vertical_axis(&price, "Price ($/h)", 110.0);
         let x = |hours: f64| time.place(hours * per_hour, frame.left, frame.right);
         market(&mut canvas, lane.job, frame, &x, &|value| price.place(value, frame.bottom, frame.top));
