@@ -120,3 +120,79 @@ fn a_cut_that_leaves_nothing_to_replay_is_refused() {
         sandbox.run(&format!("run s.ron {arguments}")).ends_with(2).says(&[cause]);
     }
 }
+
+#[test]
+fn tasks_and_failures_on_one_clock_stay_in_step() {
+    let sandbox = sandbox(r#"tasks: Trace(path: "tasks.csv"), failures: Trace(path: "down.csv")"#);
+    let hours = |arguments: &str| numbers(&events(&sandbox, arguments, "failure"), "time_us", 3.6e9);
+    assert_eq!(numbers(&events(&sandbox, "--set model.tasks.from=40", "failure"), "time_us", 1e6), [10.0, 50.0]);
+
+    sandbox.write("tasks.csv", "arrival,size\n2024-03-01 00:00,1\n2024-03-01 06:00,1\n2024-03-01 12:00,1\n");
+    sandbox.write("down.csv", "server,down,up\n0,2024-03-01 08:00,2024-03-01 09:00\n");
+    assert_eq!(hours(""), [8.0]);
+    assert_eq!(hours("--set model.tasks.from=5h"), [3.0]);
+    assert_eq!(hours("--set 'model.failures.from=2024-03-01 07:00' --set model.failures.to=30d"), [1.0]);
+    sandbox.write("down.csv", "server,down,up\n0,2020-03-01 08:00,2020-03-01 09:00\n");
+    sandbox.run("check s.ron").ends_with(0).says(&["replayed from their own starts"]);
+
+    sandbox.write(
+        "tasks.csv",
+        (0..3)
+            .flat_map(|task| {
+                [(600, 0), (601, 1), (602, 4)].map(|(at, event)| {
+                    format!("{}000000,,7,{task},5,{event},user=,0,9,0.125,0.07,0.0004,0\n", at + 100 * task)
+                })
+            })
+            .collect::<String>(),
+    );
+    sandbox.write("down.csv", "0,5,0,abc=,0.5,0.25\n700000000,5,1,abc=,0.5,0.25\n710000000,5,0,abc=,0.5,0.25\n");
+    assert_eq!(numbers(&events(&sandbox, "", "failure"), "time_us", 1e6), [100.0]);
+}
+
+#[test]
+fn an_outage_is_counted_in_one_block_and_crashes_the_tasks_of_the_one_before() {
+    let sandbox = sandbox(
+        r#"tasks: Trace(path: "tasks.csv", blocks: true), failures: Trace(path: "down.csv", blocks: true), on_failure: Crash"#,
+    );
+    sandbox.write("tasks.csv", "arrival,size\n0,25000\n60,1\n");
+    sandbox.write("down.csv", "server,down,up\n0,21,59\n");
+    let results = sandbox.json("run s.ron --replications 3 --set model.on_failure.retry=false");
+    assert_eq!(column(&results, "round-robin", "/metrics/failures"), [0.0, 1.0, 0.0]);
+    assert_eq!(column(&results, "round-robin", "/metrics/lost"), [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn settings_and_files_that_would_mislead_bring_a_warning() {
+    let sandbox = sandbox(r#"tasks: Trace(path: "tasks.csv"), failures: Trace(path: "down.csv")"#);
+    for (arguments, warning) in [
+        ("--set model.horizon=100 --set training.episodes=1", "first 1min 15s of a horizon of 1min 40s"),
+        ("--set model.horizon=120", "no server fails after"),
+        ("--set 'model.on_failure=Crash(recall: 0.5)'", "`recall` does nothing"),
+        ("--set model.on_failure=Crash --set model.failures=Never", "`Crash` does nothing"),
+    ] {
+        sandbox.run(&format!("check s.ron {arguments}")).ends_with(0).says(&[warning]);
+    }
+    sandbox.write("down.csv", "server,down,up\nnode3,10,100\n");
+    sandbox.run("check s.ron").ends_with(0).says(&["the rest never fail"]);
+    for (tasks, warning) in [
+        ("arrival,size,type\n0,1,1\n1,1,2\n", "1 of the types 0 to 2 has no task"),
+        ("arrival,size,Deadline Time\n0,1,30\n1,1,30\n", "\"Deadline Time\" is not read"),
+        ("arrival,size,deadline\n0,1,30\n100,1,130\n200,1,230\n", "look like instants"),
+    ] {
+        sandbox.write("tasks.csv", tasks);
+        sandbox.run("check s.ron").ends_with(0).says(&[warning]);
+    }
+}
+
+#[test]
+fn lengths_of_time_are_never_taken_for_instants() {
+    let sandbox = Sandbox::new();
+    for (text, kind, column) in [
+        ("server,down,duration\n0,10,100\n", "failures", "up=duration"),
+        ("inter_arrival_time,size\n1,5\n3,5\n", "tasks", "arrival=inter_arrival_time"),
+    ] {
+        sandbox.write("t.csv", text);
+        assert!(!sandbox.run(&format!("trace t.csv --kind {kind}")).ends_with(2).stderr.contains(column));
+        sandbox.run(&format!("trace t.csv --kind {kind} --column {column}")).ends_with(2).says(&["lengths of time"]);
+    }
+}

@@ -19,6 +19,11 @@ impl Origin {
     pub fn after(self, time: Time) -> Origin {
         Origin(Time(self.0.0.saturating_add(time.0)))
     }
+
+    /// Negative if this is the earlier date.
+    pub fn since(self, other: Origin) -> Time {
+        self.0 - other.0
+    }
 }
 
 impl fmt::Display for Origin {

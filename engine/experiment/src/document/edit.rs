@@ -32,6 +32,10 @@ impl Node {
                     fail("this path has an empty step".into()).help("write one such as `model.jobs.0.deadline`")
                 );
             }
+            // `Crash` is short for `Crash()`.
+            if let Kind::Word(name) = &mut node.kind {
+                node.kind = Kind::Fields(std::mem::take(name), Vec::new());
+            }
             node = match &mut node.kind {
                 Kind::Fields(_, fields) => {
                     let index = fields.iter().position(|field| field.name == step).unwrap_or_else(|| {

@@ -154,7 +154,8 @@ impl Accounts {
     }
 
     pub(super) fn failed(&mut self, now: Time) {
-        self.failures += u64::from((self.warmup..=self.horizon).contains(&now));
+        // A server that is down at time 0 failed before the episode, perhaps in an earlier block.
+        self.failures += u64::from((self.warmup.max(Time(1))..=self.horizon).contains(&now));
     }
 
     pub(super) fn retried(&mut self, task: &Task, benefit: f64) {

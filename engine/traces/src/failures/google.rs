@@ -26,7 +26,7 @@ fn recognises(table: &Table) -> bool {
 fn read(table: &Table, account: &mut Account) -> Result<Log, Error> {
     let times = Times::fixed(table, 0, TimeUnit::MICROSECOND)?;
     let (machines, kinds) = (Numbers::new(table, 1), Numbers::new(table, 2));
-    let (mut log, mut events) = (Log::default(), Vec::new());
+    let (mut log, mut events) = (Log { numbered_in_order: true, ..Log::default() }, Vec::new());
     table.read(account, |row| {
         const BAD_EVENT: &str = "the event is not 0, 1 or 2";
         let time = times.require(row)?;

@@ -30,6 +30,8 @@ pub struct Outages {
     pub outages: Vec<Outage>,
     /// One more than the highest server.
     pub servers: u32,
+    /// Whether the file names its servers, so that they were numbered in order.
+    pub numbered_in_order: bool,
     /// The last time in the file.
     pub end: Time,
     /// The date of time 0.
@@ -51,6 +53,7 @@ struct Log {
     /// The first and the last time, of outages or of anything else.
     span: Option<(Time, Time)>,
     dated: bool,
+    numbered_in_order: bool,
 }
 
 impl Log {
@@ -61,7 +64,7 @@ impl Log {
     /// Replaces provisional numbers for the servers.
     fn renumber(&mut self, numbers: &[u32]) {
         self.outages.iter_mut().for_each(|outage| outage.server = numbers[outage.server as usize]);
-        self.servers = numbers.len() as u32;
+        (self.servers, self.numbered_in_order) = (numbers.len() as u32, true);
     }
 }
 
@@ -85,6 +88,7 @@ pub fn read_failures(path: &Path, options: &Options) -> Result<Outages, Error> {
     Ok(Outages {
         outages,
         servers: log.servers,
+        numbered_in_order: log.numbered_in_order,
         end: last - start,
         origin: log.dated.then_some(Origin(start)),
         account,

@@ -7,6 +7,10 @@ use crate::cell::{Class, is_missing, same_label};
 use crate::error::{listed, quoted, setting, shell_word};
 use crate::{Decimal, Error};
 
+fn is_instant(role: &Role) -> bool {
+    ["time", "arrival", "down", "up"].contains(&role.name)
+}
+
 impl Table<'_> {
     /// Refuses a key in `columns` that this kind of trace has no use for.
     pub(crate) fn allow_roles(&self, roles: &[&Role]) -> Result<(), Error> {
@@ -50,7 +54,16 @@ impl Table<'_> {
     pub(crate) fn find(&self, role: &Role) -> Result<Option<usize>, Error> {
         match self.stated(role) {
             Some("") => Ok(None),
-            Some(wanted) => self.require_column(wanted).map(Some),
+            Some(wanted) => {
+                let column = self.require_column(wanted)?;
+                if is_instant(role) && self.names[column].is_length() {
+                    let cause =
+                        format!("{} holds lengths of time, and `{}` is an instant", self.label(column), role.name);
+                    return Err(Error::in_file(self.path(), cause)
+                        .help("add a column with the instants, or rename this one if it holds them"));
+                }
+                Ok(Some(column))
+            }
             None => self.at_most_one(role, &self.named(role)),
         }
     }
@@ -82,7 +95,11 @@ impl Table<'_> {
         let shown = if candidates.is_empty() { &all } else { candidates };
         let columns = self.examples(shown);
         let is_free = |&&column: &&usize| !self.names[column].is_known() || self.names[column].rank(role).is_some();
-        let likely = shown.iter().filter(is_free).rfind(|&&column| self.classes[column].is_value());
+        let could_fit = |&&column: &&usize| {
+            let name = &self.names[column];
+            !(name.key.contains("priority") || is_instant(role) && name.is_length())
+        };
+        let likely = shown.iter().filter(is_free).filter(could_fit).rfind(|&&column| self.classes[column].is_value());
         let choice = likely.map_or("NAME OR NUMBER".into(), |&column| self.reference(column));
         let is_fraction = |cell: &str| cell.len() > 1 && cell.starts_with('0') && cell.parse::<u64>().is_ok();
         let split = match shown.iter().any(|&column| self.sampled(column).any(is_fraction)) {

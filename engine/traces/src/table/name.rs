@@ -97,6 +97,11 @@ impl Name {
         role.aliases.iter().position(|group| !self.key.is_empty() && group.contains(&name.as_str()))
     }
 
+    /// Whether it says that the column holds lengths of time, which must not be read as instants.
+    pub(crate) fn is_length(&self) -> bool {
+        ["duration", "interarrival", "gap"].iter().any(|word| self.key.starts_with(word) || self.stem.ends_with(word))
+    }
+
     pub(crate) fn is_known(&self) -> bool {
         !self.stem.is_empty() && ALL.iter().any(|role| self.rank(role).is_some())
     }

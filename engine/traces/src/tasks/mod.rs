@@ -15,7 +15,7 @@ use cirrosim_kernel::Time;
 use crate::account::{REPEATED, Unused};
 use crate::table::Table;
 use crate::text::Source;
-use crate::{Account, Error, Options, Origin, limits};
+use crate::{Account, Error, Options, Origin, Outages, limits};
 use spool::{Entry, Spooler};
 use stream::{Replay, Stream};
 
@@ -110,14 +110,31 @@ impl TaskTrace {
         Ok(Box::new(Stream::new(self.replay.clone())?))
     }
 
+    /// This trace's time 0 on a failure trace's time line, if the two are on one clock: both dated and overlapping,
+    /// both from Google's cell of 2011, or both bare offsets.
+    pub fn start_among(&self, failures: &Outages) -> Option<Time> {
+        let [own_is_google, other_is_google] =
+            [&self.account, &failures.account].map(|account| account.format.contains("Google 2011"));
+        let (start, is_as_written) = self.replay.start();
+        match (self.origin, failures.origin) {
+            (Some(own), Some(other)) => {
+                Some(own.since(other)).filter(|&start| start <= failures.end && start + self.end >= Time::ZERO)
+            }
+            (None, None) if is_as_written || (own_is_google && other_is_google) => Some(start),
+            _ => None,
+        }
+    }
+
     fn summarise(path: &Path, replay: Replay, mut account: Account) -> Result<TaskTrace, Error> {
         let replay = Arc::new(replay);
         let mut stream = Stream::new(replay.clone())?;
         let (mut count, mut task_types, mut total_size, mut end, mut with_deadline) = (0, 0, 0.0, Time::ZERO, 0);
+        let mut types_used = std::collections::BTreeSet::new();
         for task in &mut stream {
             let task = task?;
             count += 1;
             task_types = task_types.max(task.task_type + 1);
+            types_used.insert(task.task_type);
             total_size += task.size;
             end = task.arrival;
             with_deadline += u64::from(task.deadline.is_some());
@@ -128,6 +145,14 @@ impl TaskTrace {
         account.withdraw(REPEATED, stream.repeats, false);
         if (1..count).contains(&with_deadline) {
             account.caution(format!("{} of {count} tasks have no deadline in the file", count - with_deadline));
+        }
+        let unused = task_types - types_used.len() as u32;
+        if unused > 0 {
+            account.caution(format!(
+                "{unused} of the types 0 to {} {} no task, yet each type takes 1/{task_types} of every server; number them from 0 without gaps, or use names",
+                task_types - 1,
+                if unused == 1 { "has" } else { "have" }
+            ));
         }
         let (mean_size, has_deadlines) = (total_size / count as f64, with_deadline > 0);
         Ok(TaskTrace { count, task_types, mean_size, end, has_deadlines, origin: replay.origin(), account, replay })

@@ -46,6 +46,8 @@ impl Format for Plain {
         let named_types = *self.named_types.get_or_insert(has_names);
         let has_ids = !table.named(&ID).is_empty();
         let mut previous = Row::default();
+        // If the deadlines were instants: the last arrival, and the least and the most time that a task would have.
+        let (mut last, mut least, mut most) = (Time::ZERO, Time::NEVER, Time::ZERO);
         table.read(account, |row| {
             let arrival = arrivals.require(row)?;
             if arrival < Time::ZERO && !arrivals.is_dated() {
@@ -53,6 +55,9 @@ impl Format for Plain {
             }
             let size = checked_size(sizes.read(row, "the size is not a number")?)?;
             let deadline = deadlines.as_ref().map(|times| deadline(times, row, arrival)).transpose()?.flatten();
+            if let Some(deadline) = deadline {
+                (last, least, most) = (last.max(arrival), least.min(deadline - arrival), most.max(deadline - arrival));
+            }
             let task_type = match &types {
                 Some(types) if is_missing(row.cell(types.column)) => match table.classes[types.column] {
                     Class::Missing if !named_types => 0,
@@ -70,6 +75,22 @@ impl Format for Plain {
             let identity = if has_ids { identity(row) } else { 0 };
             Ok(tasks.push(Entry { task: Task { arrival, size, task_type, deadline }, identity })?)
         })?;
+        if least > Time::ZERO && last > most && !arrivals.is_dated() {
+            account.caution("the deadlines look like instants, but are read as lengths of time after the arrival; if they are instants, subtract the arrivals");
+        }
+        for (role, words) in [(&DEADLINE, ["deadline", "due"]), (&TYPE, ["type", "class"])] {
+            let is_alike = |&column: &usize| words.iter().any(|word| table.names[column].key.contains(word));
+            if table.stated(role).is_none()
+                && table.find(role)?.is_none()
+                && let Some(column) = table.unclaimed(|_| true).into_iter().find(is_alike)
+            {
+                let (name, reference) = (role.name, table.reference(column));
+                account.caution(format!(
+                    "{} is not read; if it is the {name}, add `columns: {{{name:?}: {reference:?}}}`",
+                    table.label(column)
+                ));
+            }
+        }
         account.columns = vec![("arrival", arrivals.describe()), ("size", table.label(sizes.column))];
         let names = if named_types { format!(": {}", self.types.describe()) } else { String::new() };
         account.columns.extend(types.map(|types| ("type", table.label(types.column) + &names)));

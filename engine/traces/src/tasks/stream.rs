@@ -35,6 +35,11 @@ impl Replay {
         Ok(Replay { spool, timing, start: first.map_or(Time::ZERO, |entry| entry.task.arrival), periods, types })
     }
 
+    /// The file's own time at the trace's time 0, and whether the two are the same by design.
+    pub(super) fn start(&self) -> (Time, bool) {
+        (self.start, self.timing == Timing::AsWritten)
+    }
+
     pub(super) fn origin(&self) -> Option<Origin> {
         if let Timing::FromFirst(Some(zero)) = self.timing { Some(zero.after(self.start)) } else { None }
     }

@@ -84,12 +84,20 @@ impl Replays {
         self.cut.blocks
     }
 
-    /// A warning, if the failures give out before even half of the replayed time.
+    /// A warning, if the failures give out well before the replayed time does.
     pub(super) fn early_end_of_failures(&self) -> Option<String> {
         let (last, recorded) = (self.cut.part(self.parts - 1, false), self.failures.as_ref()?.window.length);
         let needed = last.start + self.horizon.unwrap_or(last.length);
-        (recorded * 2 < needed)
+        falls_short(recorded, needed)
             .then(|| format!("it covers {recorded} of the {needed} replayed; no server fails after that"))
+    }
+
+    /// Likewise for the tasks.
+    pub(super) fn early_end_of_tasks(&self) -> Option<String> {
+        let (scored, horizon) = (self.cut.part(0, false).length, self.horizon?);
+        (self.tasks.is_some() && falls_short(scored, horizon)).then(|| {
+            format!("the scored tasks arrive in the first {scored} of a horizon of {horizon}, and time averages include the rest; shorten `horizon`, or leave it out")
+        })
     }
 
     pub(super) fn fill_in(&self, world: &mut World, episode: Episode) {
@@ -109,8 +117,8 @@ impl Replays {
             });
         }
         if let Some(failures) = &self.failures {
-            // Tasks run on after the last arrival, so the last part keeps the failures that follow it.
-            let end = if self.is_last(part) { Time::LIMIT } else { part.start + part.length };
+            // Tasks run on after a part's last arrival, and can still crash. Only training must not see further.
+            let end = if episode.training { part.length } else { Time::LIMIT };
             world.failures = Failures::Replay(failures.within(part.start..end, world.server_count()));
         }
     }
@@ -145,6 +153,11 @@ impl Replays {
         let help = "raise `training.trace_share`, start later with `from`, or remove `training`";
         Invalid::unless(count > 0, "tasks", &message, help).map(|()| Some(total / count as f64))
     }
+}
+
+/// A trace ends with its last row, so it is seldom quite as long as the time that it stands for.
+fn falls_short(length: Time, needed: Time) -> bool {
+    length.seconds() < 0.9 * needed.seconds()
 }
 
 impl TaskReplay {

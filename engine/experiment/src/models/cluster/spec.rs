@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use cirrosim_kernel::{Distribution, Time};
 use cirrosim_models::Invalid;
 use cirrosim_models::cluster::{Failures, MOST_TASK_TYPES, OnFailure, Poisson, Reward, ServerGroup, Tasks, World};
-use cirrosim_traces::{Bound, DateOrder, Decimal, Options, TaskTrace, TimeUnit};
+use cirrosim_traces::{Bound, DateOrder, Decimal, Options, Outages, TaskTrace, TimeUnit};
 use serde::{Deserialize, Serialize};
 
 use super::Cluster;
@@ -126,7 +126,7 @@ impl TaskTraceSpec {
 }
 
 impl FailureTraceSpec {
-    fn read(&self, servers: u64, node: &Node, files: &mut Files) -> Result<FailureReplay> {
+    fn read(&self, servers: u64, tasks: Option<&TaskReplay>, node: &Node, files: &mut Files) -> Result<FailureReplay> {
         let options = self.options();
         let trace =
             files.load(&self.path, &options, |_| Ok(cirrosim_traces::read_failures(&self.path.found, &options)?));
@@ -143,9 +143,49 @@ impl FailureTraceSpec {
             }
             files.warn(&self.path, &[format!("{cause}, and are left out; {fix}")]);
         }
-        let window = Window::new(self.from.as_ref(), self.to.as_ref(), trace.origin, trace.end)
-            .map_err(|fault| node.locate(fault))?;
+        if trace.numbered_in_order && u64::from(trace.servers) < servers {
+            let cause = format!(
+                "its {} servers become the first of the scenario's {servers}, and the rest never fail",
+                trace.servers
+            );
+            files.warn(&self.path, &[format!("{cause}; to choose which, number them in a table as the scenario does")]);
+        }
+        let with_tasks = tasks.and_then(|tasks| Some(tasks.trace.start_among(&trace)? + tasks.window.start));
+        if let Some((own, other)) = trace.origin.zip(tasks.and_then(|tasks| tasks.trace.origin))
+            && self.from.is_none()
+            && with_tasks.is_none()
+        {
+            files.warn(
+                &self.path,
+                &[format!(
+                    "it starts on {own} and the tasks on {other}, so the two are replayed from their own starts"
+                )],
+            );
+        }
+        let window = self.window(&trace, with_tasks.unwrap_or_default()).map_err(|fault| node.locate(fault))?;
         Ok(FailureReplay { trace, window, to_the_end: self.to.is_none(), blocks: self.blocks })
+    }
+
+    /// Unlike other windows it may reach outside the rows: they are only the outages, not all the time that was watched.
+    fn window(&self, trace: &Outages, default_start: Time) -> std::result::Result<Window, Invalid> {
+        let offset = |field: &str, bound: Bound| match (bound, trace.origin) {
+            (Bound::Date(date), Some(origin)) => Ok(date.since(origin)),
+            _ => bound
+                .offset(trace.origin)
+                .map_err(|error| Invalid::new(field, error.message, error.help.unwrap_or_default())),
+        };
+        let start = self.from.map_or(Ok(default_start), |from| offset("from", from))?;
+        let stop = self.to.map_or(Ok(trace.end.max(start)), |to| offset("to", to))?;
+        let help = format!("the trace spans {}; `cirrosim trace FILE` shows it", trace.end);
+        Invalid::unless(self.from.is_none() || start <= trace.end, "from", "`from` is outside the trace", &help)?;
+        Invalid::unless(self.to.is_none() || stop >= Time::ZERO, "to", "`to` is outside the trace", &help)?;
+        Invalid::unless(
+            self.to.is_none() || start < stop,
+            "to",
+            "this window is empty",
+            "make `from` earlier than `to`",
+        )?;
+        Ok(Window { start, length: stop - start })
     }
 }
 
@@ -177,7 +217,9 @@ impl Cluster {
             TaskSpec::Poisson(_) => None,
         };
         let failures = match &spec.failures {
-            FailureSpec::Trace(trace) => Some(trace.read(world.server_count(), node.nearest("failures"), files)?),
+            FailureSpec::Trace(trace) => {
+                Some(trace.read(world.server_count(), tasks.as_ref(), node.nearest("failures"), files)?)
+            }
             FailureSpec::Never | FailureSpec::Renewal { .. } => None,
         };
         if let Some(tasks) = &tasks {
@@ -186,6 +228,16 @@ impl Cluster {
         let replays = Replays::new(tasks, failures, horizon, slot, scenario).map_err(|fault| node.locate(fault))?;
         if let Some((FailureSpec::Trace(trace), replays)) = Some(&spec.failures).zip(replays.as_ref()) {
             files.warn(&trace.path, replays.early_end_of_failures().as_slice());
+        }
+        files.warnings.extend(replays.as_ref().and_then(Replays::early_end_of_tasks));
+        if let OnFailure::Crash { warning, recall, .. } = on_failure {
+            if matches!(spec.failures, FailureSpec::Never) {
+                files.warnings.push("`Crash` does nothing while no server fails; set `failures`".into());
+            } else if warning == Time::ZERO && recall < 1.0 {
+                files.warnings.push(
+                    "`recall` does nothing without time to act; add `warning: \"30s\"` or the like to `Crash`".into(),
+                );
+            }
         }
         if replays.is_none() && horizon.is_none() {
             let help = "add `horizon: \"200s\"` or the like; only a trace has an end of its own";
