@@ -196,3 +196,10 @@ fn lengths_of_time_are_never_taken_for_instants() {
         sandbox.run(&format!("trace t.csv --kind {kind} --column {column}")).ends_with(2).says(&["lengths of time"]);
     }
 }
+
+#[test]
+fn the_table_shows_the_share_of_tasks_rejected() {
+    let sandbox = sandbox(r#"tasks: Trace(path: "tasks.csv", to: 100, deadline: Constant("75ms"))"#);
+    assert_eq!(metric(&sandbox.json("run s.ron"), "round-robin", "share_rejected"), 0.25);
+    sandbox.run("run s.ron").ends_with(0).prints(&["Rejected (%)", " 25 "]);
+}

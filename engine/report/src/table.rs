@@ -16,7 +16,7 @@ const BESIDE: [(&str, &str); 5] = [
     ("completion_hours", "Hours"),
     ("missed", "Missed"),
     ("response_seconds", "Response (s)"),
-    ("rejected", "Rejected"),
+    ("share_rejected", "Rejected (%)"),
     ("lost", "Lost"),
 ];
 
@@ -94,7 +94,8 @@ pub(crate) fn ranking(results: &Results, cell: usize) -> Vec<Vec<String>> {
         }));
     }
     for (metric, title) in BESIDE {
-        let mean = |standing: &Standing| results.summary_of(cell, standing.label, metric)?.value.mean;
+        let scale = if title.ends_with("(%)") { 100.0 } else { 1.0 };
+        let mean = |standing: &Standing| Some(scale * results.summary_of(cell, standing.label, metric)?.value.mean?);
         let means: Vec<f64> = standings.iter().filter_map(mean).collect();
         let decimals =
             if means.iter().all(|mean| mean.fract() == 0.0) { 0 } else { decimals_for(means.iter().copied()) };
