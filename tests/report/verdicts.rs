@@ -106,3 +106,10 @@ fn warnings_that_differ_only_in_their_numbers_share_a_line() {
     assert_eq!(shown.stderr.matches("no server was available").count(), 1, "{}", shown.stderr);
     shown.says(&["with other numbers"]);
 }
+
+#[test]
+fn a_lone_policy_gets_its_range_and_its_best_setting() {
+    let scenario = spot(r#"policies: ["on-demand"], sweep: {"model.on_demand_price": [0.4, 0.2, 1]},"#);
+    let said = ["from $0.900 to $4.500 over all 3 cells, with no other policy", "lowest with on_demand_price = 0.2."];
+    assert_says(&reported(&scenario, ""), &said);
+}

@@ -198,8 +198,11 @@ fn beside_the_lead(study: &Study, leaders: usize) -> Vec<String> {
         let mean = |cell: usize| Some((study.estimate(cell, only.label, study.headline.name, false)?.mean?, cell));
         let sign = if study.headline.better == Better::Higher { -1.0 } else { 1.0 };
         let best = (0..total).filter_map(mean).min_by(|a, b| (sign * a.0).total_cmp(&(sign * b.0)));
-        details
-            .extend(best.map(|(_, cell)| format!("No cell beats the mean with {}.", study.grid.describe(cell, &[]))));
+        if let Some((best, cell)) = best {
+            let equal = (0..total).filter_map(mean).filter(|&(mean, _)| are_equal(mean, best)).count() - 1;
+            let others = if equal > 0 { format!(", and in {}", counted(equal, "other cell")) } else { String::new() };
+            details.push(format!("The mean is {} with {}{others}.", study.best(), study.grid.describe(cell, &[])));
+        }
     }
     let also: Vec<_> = study.records[leaders..].iter().filter(|record| record.first > 0).collect();
     if !also.is_empty() {

@@ -37,7 +37,8 @@ pub(super) fn write(page: &mut Page, study: &Study) {
     let which = if cells.len() > 1 { " in cell 0" } else { "" };
     page.folded(&format!("Policies and their parameters{which}"), |page| {
         let rows = cells[0].policies.iter().map(|policy| {
-            let params = policy.params.iter().map(|(name, value)| format!("{name} = {}", shortened(value)));
+            let params = policy.params.iter().filter(|(_, value)| !value.is_null());
+            let params = params.map(|(name, value)| format!("{name} = {}", shortened(value)));
             let params = escape(&params.collect::<Vec<_>>().join(", "));
             vec![marked(study, &policy.label, &policy.label), escape(&policy.policy), params]
         });

@@ -52,7 +52,7 @@ pub(super) fn records(page: &mut Page, study: &Study) {
     let header = texts(header.into_iter().chain(any_failed.then_some("Failed in")));
     let (leading, rest) = study.records.split_at(study.records.len().min(MOST_OPEN_RECORDS));
     let table = |page: &mut Page, records: &[Record]| {
-        page.table(&[0], [header.clone()].into_iter().chain(records.iter().map(row)))
+        page.table(&[0, 4], [header.clone()].into_iter().chain(records.iter().map(row)))
     };
     table(page, leading);
     if !rest.is_empty() {
