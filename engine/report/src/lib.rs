@@ -16,5 +16,5 @@ mod words;
 
 pub use advice::advice;
 pub use files::write;
-pub use table::table;
+pub use table::{Block, blocks, table};
 pub use words::{counted, fixed};

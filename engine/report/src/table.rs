@@ -20,32 +20,49 @@ const BESIDE: [(&str, &str); 5] = [
     ("lost", "Lost"),
 ];
 
+/// A part of the table, for a notebook to lay out. Its text is raw: escape it for where it is shown.
+pub enum Block {
+    Line(String),
+    /// The first row is the header, and the second column holds names.
+    Rows(Vec<Vec<String>>),
+}
+
 pub fn table(results: &Results) -> String {
+    let text = |block| match block {
+        Block::Line(line) => printable(&line) + "\n",
+        Block::Rows(rows) => render(rows.into_iter()),
+    };
+    blocks(results).into_iter().map(text).collect()
+}
+
+pub fn blocks(results: &Results) -> Vec<Block> {
     let cells: Vec<usize> = results.runs.chunk_by(|a, b| a.cell == b.cell).map(|runs| runs[0].cell).collect();
     let most =
         results.runs.chunk_by(|a, b| (a.cell, &a.policy) == (b.cell, &b.policy)).map(<[_]>::len).max().unwrap_or(0);
     let varies =
         cells.iter().any(|&cell| results.scenario.cells[cell].replications as usize != most) && cells.len() > 1;
-    let mut text = format!("{}\n", printable(&results.scenario.name));
-    text += &match most {
-        1 => "One replication.\n".into(),
+    let method = match most {
+        1 => "One replication.".into(),
         _ => format!(
-            "Means of {}{}, ± their 95% intervals. Differences are paired.\n",
+            "Means of {}{}, ± their 95% intervals. Differences are paired.",
             if varies { "up to " } else { "" },
             counted(most, "replication")
         ),
     };
+    let mut blocks = vec![Block::Line(results.scenario.name.clone()), Block::Line(method)];
     if cells.len() > MOST_TABLES {
-        return format!("{text}\n{}", overview(results, &cells));
+        blocks.push(Block::Line(String::new()));
+        blocks.extend(overview(results, &cells));
+        return blocks;
     }
     for cell in cells {
-        text.push('\n');
+        blocks.push(Block::Line(String::new()));
         if results.scenario.cells.len() > 1 {
-            text += &format!("Cell {cell}: {}\n", printable(&settings(&results.scenario.cells[cell].settings)));
+            blocks.push(Block::Line(format!("Cell {cell}: {}", settings(&results.scenario.cells[cell].settings))));
         }
-        text += &render(ranking(results, cell).into_iter());
+        blocks.push(Block::Rows(ranking(results, cell)));
     }
-    text
+    blocks
 }
 
 /// The header, then a row for each of the cell's standings.
@@ -134,7 +151,7 @@ pub(crate) fn entry(standing: &Standing, decimals: usize) -> String {
 }
 
 /// One row for each cell, with the headline metric of every policy.
-fn overview(results: &Results, cells: &[usize]) -> String {
+fn overview(results: &Results, cells: &[usize]) -> Vec<Block> {
     let shown = &cells[..cells.len().min(MOST_ROWS)];
     let header =
         ["Cell", "Settings", "First"].into_iter().map(String::from).chain(results.scenario.policies.iter().cloned());
@@ -157,15 +174,13 @@ fn overview(results: &Results, cells: &[usize]) -> String {
             .chain(results.scenario.policies.iter().map(value))
             .collect()
     };
-    let mut text = format!(
-        "{}\n{}",
-        results.metrics()[0].title,
-        render([header.collect()].into_iter().chain(shown.iter().map(row)))
-    );
+    let rows = [header.collect()].into_iter().chain(shown.iter().map(row)).collect();
+    let mut blocks = vec![Block::Line(results.metrics()[0].title.into()), Block::Rows(rows)];
     if shown.len() < cells.len() {
-        text += &format!("and {}; `--out DIR` saves them all\n", counted(cells.len() - shown.len(), "more cell"));
+        let more = counted(cells.len() - shown.len(), "more cell");
+        blocks.push(Block::Line(format!("and {more}; `--out DIR` saves them all")));
     }
-    text
+    blocks
 }
 
 /// The second column holds names, and the rest are set to the right.
