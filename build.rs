@@ -8,13 +8,14 @@ use std::{fs, io};
 use sha2::{Digest, Sha256};
 
 /// All the code that a result can depend on.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "engine/experiment/src",
     "engine/kernel/src",
     "engine/models/src",
     "engine/traces/src",
     "plugins/abi/src",
     "plugins/host/src",
+    "plugins/python/src",
     "plugins/sdk/src",
     "policies/library",
     "policies/src",

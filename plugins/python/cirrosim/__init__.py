@@ -1,0 +1,32 @@
+"""Compares cloud policies on identical events.
+
+Write a policy as a subclass of `cirrosim.spot.Bidder` or `cirrosim.cluster.Scheduler`, and pass it to `run`.
+"""
+
+from typing import Final
+
+from . import cluster, param, spot
+from ._native import VERSION as __version__
+from ._native import Error, Host
+from ._policy import Episode
+from ._results import Results, load
+from ._run import run
+
+SECOND: Final = 1_000_000
+"""Every instant and duration that a policy sees is a whole number of microseconds."""
+HOUR: Final = 3600 * SECOND
+
+__all__ = [
+    "HOUR",
+    "SECOND",
+    "Episode",
+    "Error",
+    "Host",
+    "Results",
+    "__version__",
+    "cluster",
+    "load",
+    "param",
+    "run",
+    "spot",
+]

@@ -1,0 +1,119 @@
+"""A Python file as a plugin. The native half builds the C table from what this finds."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from . import _sources
+from ._native import Error, Host
+from ._policy import Policy
+from .cluster import Scheduler
+from .param import _Param
+from .spot import Bidder
+
+_MODELS = {Bidder: "spot", Scheduler: "cluster"}
+PACKED = "__cirrosim_packed__"
+"""In a file that `_packing` wrote: the class, and the digest of its code."""
+
+loading: list[Path] = []
+"""The files that this process is in the middle of loading."""
+
+
+@dataclass(frozen=True)
+class Description:
+    policy: type[Policy]
+    name: str
+    model: str
+    help: str
+    params: list[tuple[str, _Param]]
+
+
+def load(path: Path) -> tuple[list[Description], str]:
+    """A file's policies, and a digest of all their code."""
+    path = path.absolute()
+    source = path.read_bytes()
+    sys.path[:] = search = _sources.search_path([str(path.parent)])
+    build = _sources.digest(source, _sources.packages(_sources.imports(source), search))
+    module = ModuleType(f"_cirrosim_policy_{path.stem}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    loading.append(path)
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    finally:
+        loading.pop()
+    if PACKED in vars(module):
+        policy, build = getattr(module, PACKED)
+        return [describe(policy)], build
+    if sys.path != search:
+        # It has added to the path, so its imports may lead further.
+        build = _sources.digest(source, _sources.packages(_sources.imports(source), sys.path))
+    return [describe(policy) for policy in _policies_in(module)], build
+
+
+def _policies_in(module: ModuleType) -> list[type[Policy]]:
+    named = (value for name, value in vars(module).items() if not name.startswith("_"))
+    classes = [value for value in named if isinstance(value, type) and issubclass(value, Policy) and _decides(value)]
+    chosen = [policy for policy in classes if policy.__module__ == module.__name__] or classes
+    if not chosen:
+        fix = "write a subclass of `cirrosim.spot.Bidder` or `cirrosim.cluster.Scheduler` with a method `decide`"
+        raise Error(f"it has no policy; {fix}")
+    return list(dict.fromkeys(chosen))
+
+
+def _decides(policy: type) -> bool:
+    return issubclass(policy, Bidder | Scheduler) and policy.decide not in (Bidder.decide, Scheduler.decide)
+
+
+def describe(policy: type) -> Description:
+    models = [model for base, model in _MODELS.items() if issubclass(policy, base)]
+    if not issubclass(policy, Policy) or len(models) != 1:
+        fix = "derive it from either `cirrosim.spot.Bidder` or `cirrosim.cluster.Scheduler`"
+        raise Error(f"`{policy.__name__}` is not a policy for one model; {fix}")
+    if not _decides(policy):
+        raise Error(f"`{policy.__name__}` makes no decisions; give it a method `decide`")
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_", "-", policy.__name__)
+    # A subclass is another policy, so it inherits no name.
+    name = vars(policy).get("name", words.strip("-").lower())
+    if not isinstance(name, str):
+        raise Error(f"the `name` of `{policy.__name__}` is not a string; it is what scenarios call the policy")
+    attributes = {key: value for base in reversed(policy.__mro__) for key, value in vars(base).items()}
+    params = [(key, value) for key, value in attributes.items() if isinstance(value, _Param)]
+    for key, _ in params:
+        if key in ("host", "name") or any(hasattr(base, key) for base in _MODELS if issubclass(policy, base)):
+            raise Error(f"the parameter `{key}` of `{policy.__name__}` would hide a part of every policy; rename it")
+    return Description(policy, name, models[0], (policy.__doc__ or "").strip().partition("\n")[0], params)
+
+
+def create(policy: type[Policy], host: Host, values: list[tuple[str, object]]) -> Policy:
+    instance = policy.__new__(policy)
+    vars(instance).update(values, host=host)
+    policy.__init__(instance)
+    # A dataclass's `__init__` has just put the declarations back, as its defaults.
+    vars(instance).update((name, value) for name, value in values if isinstance(getattr(instance, name), _Param))
+    return instance
+
+
+def overridden(instance: Policy, name: str) -> Callable[..., object] | None:
+    method: Callable[..., object] = getattr(instance, name)
+    inherited = [getattr(base, name) for base in _MODELS if isinstance(instance, base)]
+    if not callable(method):
+        raise Error(f"its `{name}` is {method!r}, which hides the method of that name; rename the attribute")
+    return None if getattr(method, "__func__", None) in inherited else method
+
+
+def explain(error: BaseException) -> str:
+    """An exception as a run's `error`. Results are the same on every machine, so files are named without folders."""
+    import traceback  # Only now, because every worker would pay for it as it starts.
+
+    frames = error.__traceback__
+    while frames and os.path.dirname(frames.tb_frame.f_code.co_filename) == os.path.dirname(__file__):
+        frames = frames.tb_next
+    if frames is None and isinstance(error, Error):
+        return str(error)
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    text = re.sub(r'^([ |]*File ")[^"\n]*[/\\]', r"\1", text, flags=re.MULTILINE)
+    return f"it raised {type(error).__name__}\n{text}" if "\n" in text else text

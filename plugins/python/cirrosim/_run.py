@@ -1,0 +1,101 @@
+"""`cirrosim.run`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import _plugin
+from ._native import Error
+from ._policy import Policy
+from ._progress import Progress
+from ._request import Request, Scenario
+from ._results import Results
+from .cluster import Scheduler
+from .spot import Bidder
+
+if TYPE_CHECKING:
+    from ._spread import Executor
+
+_MOST_JOBS = 4096
+
+Entry = str | os.PathLike[str] | type[Bidder] | type[Scheduler]
+
+
+def run(
+    scenario: Scenario,
+    policies: Iterable[Entry] = (),
+    *,
+    set: Mapping[str, object] | None = None,
+    seed: int | None = None,
+    replications: int | None = None,
+    jobs: int | None = None,
+    timeout: str | float | timedelta | None = None,
+    out: str | os.PathLike[str] | None = None,
+    executor: "Executor | None" = None,
+    in_process: bool = False,
+) -> Results:
+    """Runs a scenario and compares its policies, as `cirrosim run` does.
+
+    A run that fails is part of the results, and its error is printed. Bad input raises `cirrosim.Error`.
+
+    Args:
+        scenario: A RON file's path, or its text.
+        policies: Added to the scenario's: classes, bundled policies' names, and paths of plugins or `.py` files.
+        set: Changes to the scenario, as in `{"model.jobs.0.deadline": "9h"}`.
+        seed: Replaces the scenario's.
+        replications: Replaces the scenario's.
+        jobs: How many worker processes to use, or to expect of an executor. By default, one for each core.
+        timeout: Fails a run that takes longer, as in "30s". A number is in seconds.
+        out: A folder for the results and the report. Runs that are saved there are not done again.
+        executor: A Dask client, or any `concurrent.futures.Executor`, to do the runs.
+        in_process: Runs the policies in this process, for a debugger.
+    """
+    # Only now, because every worker would pay for these as it starts.
+    import tempfile
+
+    from ._packing import pack, without_files
+    from ._spread import spread
+
+    if _plugin.loading:
+        fix = 'put the call under `if __name__ == "__main__":`'
+        raise Error(f"{_plugin.loading[-1].name} calls `cirrosim.run` while it is loaded as a policy; {fix}")
+    if in_process and any(option is not None for option in (jobs, timeout, out, executor)):
+        raise Error("`in_process` is for debugging; leave out `jobs`, `timeout`, `out` and `executor`")
+    if jobs is not None and not 1 <= jobs <= _MOST_JOBS:
+        raise Error(f"`jobs` is {jobs}; give a number from 1 to {_MOST_JOBS}")
+    request = Request.of(scenario, set, seed=seed, replications=replications)
+    request.in_process, request.timeout = in_process, _duration(timeout)
+    entries = [policies] if isinstance(policies, str | os.PathLike | type | Policy) else policies
+    progress = Progress()
+    with tempfile.TemporaryDirectory(prefix="cirrosim-") as scratch:
+        for place, entry in enumerate(entries):
+            request.policies.append(
+                _argument(pack(entry, Path(scratch, str(place))) if isinstance(entry, type) else entry)
+            )
+        try:
+            experiment = request.open()
+            experiment.refuse_endless_runs()
+            if executor is None:
+                return Results(experiment.run(jobs, out, progress))
+            return Results(spread(request, experiment, executor, jobs, out, progress))
+        except Error as error:
+            raise without_files(error, scratch) from None
+        finally:
+            progress.clear()
+
+
+def _argument(entry: object) -> str:
+    if isinstance(entry, str | os.PathLike):
+        return os.fsdecode(entry)
+    if isinstance(entry, Policy):
+        fix = 'pass its class, and set its parameters as in `set={"policies.NAME.params.bid": 0.1}`'
+        raise TypeError(f"`policies` holds an instance of `{type(entry).__name__}`, but each run makes its own; {fix}")
+    raise TypeError(f"`policies` holds {entry!r}; give a class, a bundled policy's name or a plugin's path")
+
+
+def _duration(timeout: str | float | timedelta | None) -> str | None:
+    if timeout is None or isinstance(timeout, str):
+        return timeout
+    return f"{timeout.total_seconds() if isinstance(timeout, timedelta) else timeout:f}s"

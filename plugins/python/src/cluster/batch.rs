@@ -1,0 +1,144 @@
+//! The pending tasks, as NumPy arrays.
+
+use std::sync::{Arc, Mutex};
+
+use cirrosim_abi::cluster::{self, BatchColumns, Decision, OLDEST};
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+
+use super::Task;
+use crate::array::{Entry, Memory, lock};
+
+/// Makes one [`Batch`] for each of the engine's, and keeps it up to date.
+#[derive(Default)]
+pub(super) struct Batches {
+    current: Option<Py<Batch>>,
+    /// The task that the last decision named.
+    named: u32,
+}
+
+impl Batches {
+    pub(super) fn follow(&mut self, py: Python, batch: &cluster::Batch) -> PyResult<Py<Batch>> {
+        let Some(current) = self.current.as_ref().filter(|_| !batch.is_new()) else {
+            return Ok(self.current.insert(Py::new(py, Batch::new(batch))?).clone_ref(py));
+        };
+        let mut columns = lock(&current.get().columns);
+        let decided = if self.named == OLDEST { columns.oldest } else { self.named } as usize;
+        columns.pending[decided] = batch.pending()[decided];
+        (columns.pending_count, columns.oldest) = (batch.pending_count(), batch.oldest_index());
+        Ok(current.clone_ref(py))
+    }
+
+    pub(super) fn decided(&mut self, decision: &Decision) {
+        self.named = decision.task;
+    }
+}
+
+#[pyclass(frozen, module = "cirrosim.cluster")]
+pub(crate) struct Batch {
+    /// They never grow or move, because arrays point into them.
+    columns: Arc<Mutex<BatchColumns>>,
+    /// Most policies look at one task only, so each array waits until it is asked for.
+    arrays: [PyOnceLock<Py<PyAny>>; 7],
+}
+
+impl Batch {
+    fn new(batch: &cluster::Batch) -> Batch {
+        let columns = BatchColumns {
+            pending_count: batch.pending_count(),
+            oldest: batch.oldest_index(),
+            pending: batch.pending().into(),
+            id: batch.id().into(),
+            task_type: batch.task_type().into(),
+            task_size: batch.task_size().into(),
+            arrival: batch.arrival().into(),
+            decision_time: batch.decision_time().into(),
+            deadline: batch.deadline().into(),
+        };
+        Batch { columns: Arc::new(Mutex::new(columns)), arrays: std::array::from_fn(|_| PyOnceLock::new()) }
+    }
+
+    fn array<T: Entry>(&self, py: Python, place: usize, column: fn(&BatchColumns) -> &[T]) -> PyResult<&Py<PyAny>> {
+        self.arrays[place].get_or_try_init(py, || {
+            // SAFETY: `Batches::follow` only assigns to the entries of `pending`, and nothing else writes to a column.
+            let memory = unsafe { Memory::of(self.columns.clone(), column(&lock(&self.columns))) };
+            memory.into_array(py)
+        })
+    }
+}
+
+#[pymethods]
+impl Batch {
+    fn __len__(&self) -> usize {
+        lock(&self.columns).pending.len()
+    }
+
+    #[getter]
+    fn pending_count(&self) -> u32 {
+        lock(&self.columns).pending_count
+    }
+
+    #[getter]
+    fn is_new(&self) -> bool {
+        cluster::Batch::new(&lock(&self.columns)).is_new()
+    }
+
+    #[getter]
+    fn oldest_index(&self) -> u32 {
+        lock(&self.columns).oldest
+    }
+
+    #[getter]
+    fn oldest(&self) -> Task {
+        Task(cluster::Batch::new(&lock(&self.columns)).oldest())
+    }
+
+    fn task(&self, index: u32) -> PyResult<Task> {
+        let columns = lock(&self.columns);
+        let batch = cluster::Batch::new(&columns);
+        if index >= batch.count() {
+            return Err(PyIndexError::new_err(format!("there is no task {index} in a batch of {}", batch.count())));
+        }
+        Ok(Task(batch.task(index)))
+    }
+
+    #[getter]
+    fn pending(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 0, |columns| &columns.pending)
+    }
+
+    #[getter]
+    fn id(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 1, |columns| &columns.id)
+    }
+
+    #[getter]
+    fn task_type(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 2, |columns| &columns.task_type)
+    }
+
+    #[getter]
+    fn task_size(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 3, |columns| &columns.task_size)
+    }
+
+    #[getter]
+    fn arrival(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 4, |columns| &columns.arrival)
+    }
+
+    #[getter]
+    fn decision_time(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 5, |columns| &columns.decision_time)
+    }
+
+    #[getter]
+    fn deadline(&self, py: Python) -> PyResult<&Py<PyAny>> {
+        self.array(py, 6, |columns| &columns.deadline)
+    }
+
+    fn __repr__(&self) -> String {
+        format!("Batch({} of {} tasks pending)", self.pending_count(), self.__len__())
+    }
+}

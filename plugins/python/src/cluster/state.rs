@@ -1,0 +1,195 @@
+//! The servers and their VMs, as NumPy arrays.
+
+use std::sync::{Arc, Mutex};
+
+use cirrosim_abi::Micros;
+use cirrosim_abi::cluster::{self, ALL_TYPES, ClusterColumns, NEVER, Rules};
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+
+use super::{Estimate, Task};
+use crate::array::{Memory, lock};
+use crate::view::record;
+
+/// The columns over servers and over VMs never grow or move, because arrays point into them.
+struct Twin {
+    rules: Rules,
+    columns: ClusterColumns,
+    now: Micros,
+    next_boundary: Micros,
+}
+
+impl Twin {
+    fn view(&self) -> cluster::Cluster<'_> {
+        cluster::Cluster::new(&self.rules, &self.columns, self.now, self.next_boundary)
+    }
+
+    fn check(&self, task: &Task, server: u32) -> PyResult<()> {
+        let Rules { server_count, task_types, .. } = self.rules;
+        if server >= server_count {
+            let message = format!("there is no server {server}; they are numbered from 0 to {}", server_count - 1);
+            Err(PyIndexError::new_err(message))
+        } else if task.0.task_type >= task_types {
+            Err(PyIndexError::new_err("this task is from a cluster with more types of task"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[pyclass(frozen, module = "cirrosim.cluster")]
+pub(crate) struct Cluster {
+    twin: Arc<Mutex<Twin>>,
+    /// Made when it is first asked for after a failure or a repair.
+    available_servers: Mutex<Option<Py<PyAny>>>,
+    #[pyo3(get)]
+    rules: Py<PyAny>,
+    #[pyo3(get)]
+    mips: Py<PyAny>,
+    #[pyo3(get)]
+    idle_watts: Py<PyAny>,
+    #[pyo3(get)]
+    busy_watts: Py<PyAny>,
+    #[pyo3(get)]
+    available: Py<PyAny>,
+    #[pyo3(get)]
+    engaged: Py<PyAny>,
+    #[pyo3(get)]
+    on_until: Py<PyAny>,
+    #[pyo3(get)]
+    busy_until: Py<PyAny>,
+    #[pyo3(get)]
+    queue_length: Py<PyAny>,
+}
+
+impl Cluster {
+    pub(super) fn new(py: Python, state: &cluster::Cluster) -> PyResult<Cluster> {
+        let rules = *state.rules();
+        let columns = ClusterColumns {
+            mips: state.mips().into(),
+            idle_watts: state.idle_watts().into(),
+            busy_watts: state.busy_watts().into(),
+            available: state.available().into(),
+            engaged: state.engaged().into(),
+            on_until: state.on_until().into(),
+            busy_until: state.busy_until().into(),
+            queue_length: state.queue_length().into(),
+            available_servers: state.available_servers().into(),
+            ..ClusterColumns::default()
+        };
+        let twin =
+            Arc::new(Mutex::new(Twin { rules, columns, now: state.now(), next_boundary: state.next_boundary() }));
+        macro_rules! memory {
+            ($column:ident) => {{
+                // SAFETY: `follow` only assigns to the entries of this column, and nothing else writes to it.
+                let memory = unsafe { Memory::of(twin.clone(), &lock(&twin).columns.$column) };
+                memory
+            }};
+        }
+        Ok(Cluster {
+            available_servers: Mutex::default(),
+            rules: record!(py, "cirrosim.cluster", "Rules", rules, {
+                server_count, task_types, on_failure, slot, horizon, benefit, per_joule, penalty, mean_size, warning,
+                recall, retry,
+            })?
+            .unbind(),
+            mips: memory!(mips).into_array(py)?,
+            idle_watts: memory!(idle_watts).into_array(py)?,
+            busy_watts: memory!(busy_watts).into_array(py)?,
+            available: memory!(available).into_array(py)?,
+            engaged: memory!(engaged).into_array(py)?,
+            on_until: memory!(on_until).into_array(py)?,
+            busy_until: memory!(busy_until).in_rows_of(rules.task_types as usize).into_array(py)?,
+            queue_length: memory!(queue_length).in_rows_of(rules.task_types as usize).into_array(py)?,
+            twin,
+        })
+    }
+
+    /// Catches up with the engine. It must see every decision, since each empties the list of changes.
+    pub(super) fn follow(&self, state: &cluster::Cluster) {
+        let mut twin = lock(&self.twin);
+        (twin.now, twin.next_boundary) = (state.now(), state.next_boundary());
+        let (columns, mut turned) = (&mut twin.columns, false);
+        if columns.first_change != state.first_change() {
+            columns.first_change = state.first_change();
+            columns.changed_server.clear();
+            columns.changed_type.clear();
+        }
+        let seen = columns.changed_server.len();
+        for (&server, &task_type) in state.changed_server()[seen..].iter().zip(&state.changed_type()[seen..]) {
+            columns.changed_server.push(server);
+            columns.changed_type.push(task_type);
+            let whole = task_type == ALL_TYPES;
+            let first = state.vm(server, if whole { 0 } else { task_type });
+            for vm in first..first + if whole { state.rules().task_types as usize } else { 1 } {
+                (columns.busy_until[vm], columns.queue_length[vm]) = (state.busy_until()[vm], state.queue_length()[vm]);
+            }
+            let server = server as usize;
+            columns.available[server] = state.available()[server];
+            (columns.engaged[server], columns.on_until[server]) = (state.engaged()[server], state.on_until()[server]);
+            turned |= whole;
+        }
+        if turned {
+            state.available_servers().clone_into(&mut columns.available_servers);
+            drop(twin);
+            let stale = lock(&self.available_servers).take();
+            drop(stale);
+        }
+    }
+}
+
+#[pymethods]
+impl Cluster {
+    #[getter]
+    fn now(&self) -> Micros {
+        lock(&self.twin).now
+    }
+
+    #[getter]
+    fn next_boundary(&self) -> Micros {
+        lock(&self.twin).next_boundary
+    }
+
+    #[getter]
+    fn available_servers(&self, py: Python) -> PyResult<Py<PyAny>> {
+        if let Some(array) = &*lock(&self.available_servers) {
+            return Ok(array.clone_ref(py));
+        }
+        let servers = lock(&self.twin).columns.available_servers.clone();
+        let array = Memory::owning(servers).into_array(py)?;
+        Ok(lock(&self.available_servers).get_or_insert(array).clone_ref(py))
+    }
+
+    fn changes(&self) -> Vec<(u32, Option<u32>)> {
+        lock(&self.twin).view().changes().map(|change| (change.server, change.task_type)).collect()
+    }
+
+    #[pyo3(signature = (task, server, until = NEVER))]
+    fn estimate(&self, task: &Task, server: u32, until: Micros) -> PyResult<Estimate> {
+        let twin = lock(&self.twin);
+        twin.check(task, server)?;
+        Ok(Estimate(twin.view().estimate(&task.0, server, until)))
+    }
+
+    fn finish(&self, task: &Task, server: u32) -> PyResult<Micros> {
+        let twin = lock(&self.twin);
+        twin.check(task, server)?;
+        Ok(twin.view().finish(&task.0, server))
+    }
+
+    fn finish_times(&self, py: Python, task: &Task) -> PyResult<Py<PyAny>> {
+        let times: Vec<_> = {
+            let twin = lock(&self.twin);
+            twin.check(task, 0)?;
+            let view = twin.view();
+            (0..twin.rules.server_count).map(|server| view.finish(&task.0, server)).collect()
+        };
+        Memory::owning(times).into_array(py)
+    }
+
+    fn __repr__(&self) -> String {
+        let twin = lock(&self.twin);
+        let (available, all) = (twin.columns.available_servers.len(), twin.rules.server_count);
+        format!("Cluster(now={}, {available} of {all} servers available)", twin.now)
+    }
+}

@@ -1,0 +1,259 @@
+//! Opening and running an experiment, here or piece by piece on an executor.
+
+use std::ffi::OsString;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use cirrosim_experiment::models::{Episode, Model};
+use cirrosim_experiment::{
+    self as engine, Catalog, Folder, Mirror, Options, Progress, Request, Run, RunId, Status, execute_runs,
+};
+use cirrosim_kernel::Time;
+use pyo3::prelude::*;
+
+use crate::results::Results;
+use crate::{Error, raise, runtime};
+
+/// A single run of more seconds than this is far more often a slip than a plan.
+const DAY: f64 = 86_400.0;
+
+/// `_request.Request`.
+#[derive(FromPyObject)]
+struct Asked {
+    path: PathBuf,
+    text: Option<String>,
+    sets: Vec<(String, String)>,
+    policies: Vec<String>,
+    timeout: Option<String>,
+    in_process: bool,
+    mirror: Option<(PathBuf, PathBuf)>,
+}
+
+#[pyclass(frozen, module = "cirrosim._native")]
+pub(crate) struct Experiment {
+    inner: engine::Experiment,
+    options: Options,
+}
+
+impl Experiment {
+    /// The model of a cell, and its episode for a seed. The number counts scored episodes, or training ones.
+    pub(crate) fn episode(
+        &self,
+        cell: usize,
+        (seed, number, training): (u64, u32, bool),
+    ) -> PyResult<(&Model, Episode)> {
+        let engine::Cell { model, resolved, training_episodes, .. } = self.cell(cell)?;
+        let episode = match training {
+            true if *training_episodes == 0 => {
+                return Err(Error::new_err("this scenario has no training; add `training: (episodes: 1)` to it"));
+            }
+            true => Episode::training(seed, number / training_episodes, number % training_episodes),
+            false if model.uses_blocks() => Episode::scored(seed, number % resolved.replications),
+            false => Episode::scored(seed, number),
+        };
+        Ok((model, episode))
+    }
+
+    fn cell(&self, cell: usize) -> PyResult<&engine::Cell> {
+        let last = self.inner.cells.len() - 1;
+        let unknown = || Error::new_err(format!("there is no cell {cell}; they are numbered from 0 to {last}"));
+        self.inner.cells.get(cell).ok_or_else(unknown)
+    }
+
+    /// Other Python threads go on meanwhile. A signal's handler, or `observer`, stops it all by raising an exception.
+    fn execute(
+        &self,
+        py: Python,
+        ids: Vec<RunId>,
+        jobs: Option<usize>,
+        folder: Option<&mut Folder>,
+        observer: Option<&Py<PyAny>>,
+    ) -> PyResult<engine::Results> {
+        let mut stopped = Ok(());
+        let observe = |Progress { done, total, just_ended, .. }: Progress| {
+            stopped = Python::attach(|py| {
+                py.check_signals()?;
+                let failure = just_ended.and_then(failure);
+                observer.map_or(Ok(()), |observer| observer.call1(py, (done, total, failure)).map(drop))
+            });
+            if stopped.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let options = Options { jobs, ..self.options.clone() };
+        let results = py.detach(|| execute_runs(&self.inner, ids, &options, folder, observe));
+        stopped.and(results.map_err(raise))
+    }
+
+    fn conclude(&self, results: engine::Results, folder: Option<&Folder>) -> PyResult<Results> {
+        let save = |folder| cirrosim_cli::save(folder, &results, &results, Some(&self.inner));
+        folder.map_or(Ok(()), save).map_err(raise)?;
+        Ok(Results(results))
+    }
+}
+
+#[pymethods]
+impl Experiment {
+    #[new]
+    fn new(py: Python, asked: Asked, command: Vec<OsString>) -> PyResult<Experiment> {
+        let Asked { path, text, sets, policies, timeout, in_process, mirror } = asked;
+        let timeout = timeout.map(|text| parse_timeout(&text)).transpose()?;
+        let text = text.map_or_else(|| Request::from_file(&path).map(|request| request.text), Ok).map_err(raise)?;
+        let mirror = mirror.map(|(root, working_folder)| Mirror { root, working_folder });
+        let (request, runtime) = (Request { path, text, sets, policies, mirror }, runtime(command));
+        let inner = if in_process {
+            let opened = engine::Experiment::new(request, Catalog::in_process(&runtime));
+            py.check_signals().map(|()| opened)
+        } else {
+            interruptible(py, move || engine::Experiment::new(request, Catalog::new(&runtime, timeout)))
+        };
+        Ok(Experiment { inner: inner?.map_err(raise)?, options: Options { timeout, in_process, ..Options::default() } })
+    }
+
+    /// Where a mirror keeps its copy of a file.
+    #[staticmethod]
+    fn place(mirror: (PathBuf, PathBuf), path: PathBuf) -> PathBuf {
+        Mirror { root: mirror.0, working_folder: mirror.1 }.place(&path)
+    }
+
+    #[getter]
+    fn text(&self) -> &str {
+        &self.inner.request.text
+    }
+
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.inner.warnings.iter().map(|warning| cirrosim_host::printable(warning)).collect()
+    }
+
+    #[getter]
+    fn files(&self) -> Vec<&PathBuf> {
+        self.inner.files.iter().collect()
+    }
+
+    #[getter]
+    fn build(&self) -> String {
+        self.inner.builds().remove("cirrosim").unwrap_or_default()
+    }
+
+    /// The scenario with its defaults and the digests of its files, as JSON.
+    fn resolved(&self) -> String {
+        serde_json::json!(self.inner.resolved()).to_string()
+    }
+
+    fn seed(&self, cell: usize) -> PyResult<u64> {
+        Ok(self.cell(cell)?.resolved.seed)
+    }
+
+    fn refuse_endless_runs(&self) -> PyResult<()> {
+        if self.inner.longest_run > DAY && self.options.timeout.is_none() {
+            let help =
+                "look for a `slot` or another duration in the wrong unit; to run it all the same, give a `timeout`";
+            return Err(raise(engine::Error::input("one run of this scenario would take more than a day").help(help)));
+        }
+        Ok(())
+    }
+
+    fn run(&self, py: Python, jobs: Option<usize>, out: Option<PathBuf>, observer: Py<PyAny>) -> PyResult<Results> {
+        let mut folder = open(out)?;
+        let results = self.execute(py, self.inner.runs(), jobs, folder.as_mut(), Some(&observer))?;
+        self.conclude(results, folder.as_ref())
+    }
+
+    /// Does the runs at these ascending positions in one worker, and returns each as JSON.
+    fn run_piece(&self, py: Python, positions: Vec<usize>) -> PyResult<Vec<String>> {
+        let all = self.inner.runs();
+        let ids = positions.into_iter().filter_map(|position| all.get(position).copied()).collect();
+        let runs = self.execute(py, ids, Some(1), None, None)?.runs;
+        Ok(runs.iter().map(|run| serde_json::json!(run).to_string()).collect())
+    }
+}
+
+/// Collects the runs that an executor does.
+#[pyclass(module = "cirrosim._native")]
+pub(crate) struct Tally {
+    experiment: Py<Experiment>,
+    ids: Vec<RunId>,
+    folder: Option<Folder>,
+    /// `None` once it has finished.
+    inner: Option<engine::Tally>,
+}
+
+impl Tally {
+    fn take_in(&mut self, position: usize, run: Run) -> PyResult<Option<String>> {
+        let tally = self.inner.as_mut().ok_or_else(finished)?;
+        tally.record(position, run, self.folder.as_mut()).map(failure).map_err(raise)
+    }
+}
+
+#[pymethods]
+impl Tally {
+    #[new]
+    fn new(experiment: Py<Experiment>, out: Option<PathBuf>) -> PyResult<Tally> {
+        let (ids, folder) = (experiment.get().inner.runs(), open(out)?);
+        let inner = engine::Tally::new(&experiment.get().inner, ids.clone(), folder.as_ref()).map_err(raise)?;
+        Ok(Tally { experiment, ids, folder, inner: Some(inner) })
+    }
+
+    fn missing(&self) -> Vec<usize> {
+        self.inner.iter().flat_map(engine::Tally::missing).collect()
+    }
+
+    /// Returns what to say of the run, if it failed.
+    fn record(&mut self, position: usize, run: &str) -> PyResult<Option<String>> {
+        let run =
+            serde_json::from_str(run).map_err(|cause| Error::new_err(format!("a run came back damaged: {cause}")));
+        self.take_in(position, run?)
+    }
+
+    /// Records that a run never came back.
+    fn lose(&mut self, position: usize, error: String) -> PyResult<Option<String>> {
+        let id = self.ids[position];
+        let run = self.experiment.get().inner.cells[id.cell].failed(id, Status::Crashed, error);
+        self.take_in(position, run)
+    }
+
+    fn finish(&mut self) -> PyResult<Results> {
+        let (experiment, tally) = (self.experiment.get(), self.inner.take().ok_or_else(finished)?);
+        experiment.conclude(tally.into_results(&experiment.inner, None), self.folder.as_ref())
+    }
+}
+
+fn finished() -> PyErr {
+    Error::new_err("these runs have been collected already")
+}
+
+fn failure(run: &Run) -> Option<String> {
+    (run.status != Status::Ok).then(|| cirrosim_cli::failure(run).render(false))
+}
+
+fn open(out: Option<PathBuf>) -> PyResult<Option<Folder>> {
+    out.as_deref().map(Folder::open).transpose().map_err(raise)
+}
+
+fn parse_timeout(text: &str) -> PyResult<Duration> {
+    match text.parse::<Time>() {
+        Ok(time) if time > Time::ZERO => Ok(Duration::from_micros(time.0.unsigned_abs())),
+        Ok(_) => Err(Error::new_err("no run takes no time; for no limit, leave `timeout` out")),
+        Err(fault) => Err(Error::new_err(format!("`timeout` is not a duration: {fault}"))),
+    }
+}
+
+/// Does work that cannot be stopped on a thread of its own, which Ctrl-C leaves behind.
+fn interruptible<T: Send + 'static>(py: Python, work: impl FnOnce() -> T + Send + 'static) -> PyResult<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new().stack_size(8 << 20).spawn(move || sender.send(work()).is_ok())?;
+    py.detach(move || {
+        loop {
+            let done = receiver.recv_timeout(Duration::from_millis(50));
+            Python::attach(|py| py.check_signals())?;
+            match done {
+                Ok(done) => return Ok(done),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::new_err("cirrosim panicked, as printed above"));
+                }
+            }
+        }
+    })
+}

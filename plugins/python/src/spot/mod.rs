@@ -1,0 +1,194 @@
+//! The spot model: what a Python bidder sees and answers, and the calls on it.
+
+mod episode;
+
+use std::ffi::c_void;
+
+use cirrosim_abi::spot::{self, Action, Calls, Decision};
+use cirrosim_abi::{self as abi};
+pub(crate) use episode::SpotEpisode;
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+
+use crate::table::{Methods, call, overridden, wrong_answer};
+use crate::view::{self, record, view};
+
+view!("cirrosim.spot" Job(spot::Job) {
+    index, id, stream, vms, now, release, deadline, next_boundary, work, done, saved, since_checkpoint, slack,
+    startup_left, checkpoint_left, cost_since_decision, bid, vm, market, at_risk, revoked,
+});
+
+view!("cirrosim.spot" JobEnd(spot::JobEnd) { index, id, now, cost, cost_since_decision, missed, revoked });
+
+#[derive(Debug)]
+struct Quote {
+    price: Option<f64>,
+    on_demand_price: Option<f64>,
+    available: Option<i64>,
+}
+
+#[pyclass(frozen, module = "cirrosim.spot")]
+pub(crate) struct Markets(Vec<Quote>);
+
+impl Markets {
+    fn new(markets: &spot::Markets) -> Markets {
+        let quote = |market| Quote {
+            price: markets.price(market),
+            on_demand_price: markets.on_demand_price(market),
+            available: markets.available(market),
+        };
+        Markets((0..markets.count()).map(quote).collect())
+    }
+
+    fn quote(&self, market: usize) -> PyResult<&Quote> {
+        self.0.get(market).ok_or_else(|| {
+            PyIndexError::new_err(format!(
+                "there is no market {market}; they are numbered from 0 to {}",
+                self.0.len() - 1
+            ))
+        })
+    }
+}
+
+#[pymethods]
+impl Markets {
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    #[pyo3(signature = (market = 0))]
+    fn price(&self, market: usize) -> PyResult<Option<f64>> {
+        Ok(self.quote(market)?.price)
+    }
+
+    #[pyo3(signature = (market = 0))]
+    fn on_demand_price(&self, market: usize) -> PyResult<Option<f64>> {
+        Ok(self.quote(market)?.on_demand_price)
+    }
+
+    #[pyo3(signature = (market = 0))]
+    fn available(&self, market: usize) -> PyResult<Option<i64>> {
+        Ok(self.quote(market)?.available)
+    }
+
+    fn __repr__(&self, py: Python) -> PyResult<String> {
+        let quotes: Vec<_> = self.0.iter().map(|quote| (quote.price, quote.on_demand_price, quote.available)).collect();
+        Ok(format!("Markets(price, on_demand_price, available: {})", quotes.into_pyobject(py)?))
+    }
+}
+
+#[pyclass(frozen, eq, name = "Decision", module = "cirrosim.spot")]
+#[derive(PartialEq)]
+pub(crate) struct SpotDecision(Decision);
+
+#[pymethods]
+impl SpotDecision {
+    #[classattr]
+    const WAIT: SpotDecision = SpotDecision(Decision::WAIT);
+    #[classattr]
+    const ON_DEMAND: SpotDecision = SpotDecision(Decision::ON_DEMAND);
+
+    #[staticmethod]
+    fn bid(bid: f64) -> SpotDecision {
+        SpotDecision(Decision::bid(bid))
+    }
+
+    fn in_market(&self, market: u32) -> SpotDecision {
+        SpotDecision(self.0.in_market(market))
+    }
+
+    #[pyo3(signature = (wanted = true))]
+    fn with_checkpoint(&self, wanted: bool) -> SpotDecision {
+        SpotDecision(self.0.with_checkpoint(wanted))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (u32, f64, u32, bool))> {
+        let Decision { action, bid, market, checkpoint, .. } = self.0;
+        Ok((py.import("cirrosim.spot")?.getattr("_decision")?, (action.0, bid, market, checkpoint.is_set())))
+    }
+
+    fn __repr__(&self) -> String {
+        let Decision { action, bid, market, checkpoint, .. } = self.0;
+        let action = match action {
+            Action::BID => format!("bid({bid:?})"),
+            Action::ON_DEMAND => "ON_DEMAND".into(),
+            _ => "WAIT".into(),
+        };
+        let market = if market == 0 { String::new() } else { format!(".in_market({market})") };
+        format!("Decision.{action}{market}{}", if checkpoint.is_set() { ".with_checkpoint()" } else { "" })
+    }
+}
+
+fn rules<'py>(py: Python<'py>, rules: &spot::Rules) -> PyResult<Bound<'py, PyAny>> {
+    record!(py, "cirrosim.spot", "Rules", rules, {
+        auction, billing, checkpoint, slot, startup, notice, billing_unit, checkpoint_every, checkpoint_overhead,
+        guard, market_count,
+    })
+}
+
+pub(crate) struct Bidder {
+    decide: Py<PyAny>,
+    begin: Option<Py<PyAny>>,
+    job_ended: Option<Py<PyAny>>,
+    end: Option<Py<PyAny>>,
+}
+
+impl Methods for Bidder {
+    fn of(policy: &Bound<PyAny>) -> PyResult<Bidder> {
+        Ok(Bidder {
+            decide: policy.getattr("decide")?.unbind(),
+            begin: overridden(policy, "begin")?,
+            job_ended: overridden(policy, "job_ended")?,
+            end: overridden(policy, "end")?,
+        })
+    }
+}
+
+pub(crate) const CALLS: Calls = Calls {
+    size: abi::size::<Calls>(),
+    decide: Some(decide),
+    begin: Some(begin),
+    job_ended: Some(job_ended),
+    end: Some(end),
+};
+
+unsafe extern "C" fn decide(
+    instance: *mut c_void,
+    job: *const spot::Job,
+    markets: *const spot::Markets,
+    decision: *mut Decision,
+) {
+    // SAFETY: the header promises a live instance, and arguments that are valid for the call.
+    unsafe {
+        call(instance, |py, bidder: &mut Bidder| {
+            let answer = bidder.decide.bind(py).call1((Job(*job), Markets::new(&*markets)))?;
+            let wanted = "Decision.WAIT, Decision.ON_DEMAND or Decision.bid(price)";
+            *decision = answer.cast::<SpotDecision>().map_err(|_| wrong_answer("decide", &answer, wanted))?.get().0;
+            Ok(())
+        })
+    };
+}
+
+unsafe extern "C" fn begin(instance: *mut c_void, episode: *const abi::Episode, given: *const spot::Rules) {
+    // SAFETY: as in `decide`.
+    unsafe {
+        call(instance, |py, bidder: &mut Bidder| {
+            let Some(begin) = &bidder.begin else { return Ok(()) };
+            begin.call1(py, (view::episode(py, &*episode)?, rules(py, &*given)?)).map(drop)
+        })
+    };
+}
+
+unsafe extern "C" fn job_ended(instance: *mut c_void, end: *const spot::JobEnd) {
+    // SAFETY: as in `decide`.
+    unsafe {
+        call(instance, |py, bidder: &mut Bidder| {
+            bidder.job_ended.iter().try_for_each(|method| method.call1(py, (JobEnd(*end),)).map(drop))
+        })
+    };
+}
+
+unsafe extern "C" fn end(instance: *mut c_void) {
+    // SAFETY: as in `decide`.
+    unsafe { call(instance, |py, bidder: &mut Bidder| bidder.end.iter().try_for_each(|end| end.call0(py).map(drop))) };
+}
