@@ -41,7 +41,7 @@ class RoundRobin(cluster.Scheduler):
         return cluster.Decision.place(batch.oldest.id % 10000)
 
 
-def rate(scenario: str, policy: type[spot.Bidder] | type[cluster.Scheduler]) -> float:
+def rate(scenario: str, policy: type) -> float:
     start = sum(os.times()[:4])
     (run,) = cirrosim.run(scenario, [policy]).runs
     seconds = sum(os.times()[:4]) - start

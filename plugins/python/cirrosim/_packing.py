@@ -3,6 +3,7 @@
 import base64
 import dis
 import functools
+import hashlib
 import importlib.machinery
 import io
 import keyword
@@ -130,7 +131,6 @@ def pack(policy: type, folder: Path) -> Path:
     names = sorted(
         name for name in pickler.imports - {"__main__"} if name.isidentifier() and not keyword.iskeyword(name)
     )
-    build = _sources.digest(identity.getvalue(), _sources.packages(names, sys.path))
     for file in pickler.files:
         linecache.checkcache(file)
     lines = {file: linecache.getlines(file) for file in pickler.files}
@@ -138,7 +138,7 @@ def pack(policy: type, folder: Path) -> Path:
     text += "".join(f"    import {name}\n" for name in names)
     text += "from cirrosim._packing import unpack\n"
     arguments = (_python(), base64.b64encode(content.getvalue()), lines)
-    text += f"{_plugin.PACKED} = unpack{arguments!a}, {build!r}\n"
+    text += f"{_plugin.PACKED} = [unpack{arguments!a}], {hashlib.sha256(identity.getvalue()).digest()!r}\n"
     folder.mkdir()
     path = folder / (re.sub(r"[^\w-]", "_", name)[:100] + "-class.py")
     path.write_text(text, encoding="utf-8")
@@ -151,7 +151,7 @@ def unpack(python: str, content: bytes, lines: dict[str, list[str]]) -> type:
         raise Error(f"a class from {python} cannot run on {_python()}; {fix}")
     for file, text in lines.items():
         # Without a time, the entry is never checked against a file, which a notebook's cell does not have.
-        linecache.cache[file] = (sum(map(len, text)), None, text, file)
+        linecache.cache.setdefault(file, (sum(map(len, text)), None, text, file))
     policy: type = pickle.loads(base64.b64decode(content))
     return policy
 

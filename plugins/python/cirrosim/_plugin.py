@@ -1,5 +1,6 @@
 """A Python file as a plugin. The native half builds the C table from what this finds."""
 
+import hashlib
 import os
 import re
 import sys
@@ -17,7 +18,7 @@ from .spot import Bidder
 
 _MODELS = {Bidder: "spot", Scheduler: "cluster"}
 PACKED = "__cirrosim_packed__"
-"""In a file that `_packing` wrote: the class, and the digest of its code."""
+"""In a file that `_packing` wrote: a list of the class, and what stands for its code in place of the file's text."""
 
 loading: list[Path] = []
 """The files that this process is in the middle of loading."""
@@ -37,7 +38,8 @@ def load(path: Path) -> tuple[list[Description], str]:
     path = path.absolute()
     source = path.read_bytes()
     sys.path[:] = search = _sources.search_path([str(path.parent)])
-    build = _sources.digest(source, _sources.packages(_sources.imports(source), search))
+    names = _sources.imports(source)
+    imported = _sources.digest(_sources.packages(names, search))
     module = ModuleType(f"_cirrosim_policy_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     loading.append(path)
@@ -45,13 +47,11 @@ def load(path: Path) -> tuple[list[Description], str]:
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     finally:
         loading.pop()
-    if PACKED in vars(module):
-        policy, build = getattr(module, PACKED)
-        return [describe(policy)], build
     if sys.path != search:
         # It has added to the path, so its imports may lead further.
-        build = _sources.digest(source, _sources.packages(_sources.imports(source), sys.path))
-    return [describe(policy) for policy in _policies_in(module)], build
+        imported = _sources.digest(_sources.packages(names, sys.path))
+    policies, own = getattr(module, PACKED, None) or (_policies_in(module), source)
+    return [describe(policy) for policy in policies], hashlib.sha256(imported + own).hexdigest()
 
 
 def _policies_in(module: ModuleType) -> list[type[Policy]]:

@@ -1,6 +1,7 @@
 """`cirrosim.run`."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -68,7 +69,7 @@ def run(
     request = Request.of(scenario, set, seed=seed, replications=replications)
     request.in_process, request.timeout = in_process, _duration(timeout)
     entries = [policies] if isinstance(policies, str | os.PathLike | type | Policy) else policies
-    progress = Progress()
+    progress, path = Progress(), sys.path.copy()
     with tempfile.TemporaryDirectory(prefix="cirrosim-") as scratch:
         for place, entry in enumerate(entries):
             request.policies.append(
@@ -84,6 +85,9 @@ def run(
             raise without_files(error, scratch) from None
         finally:
             progress.clear()
+            if in_process:
+                # Loading a policy adds its folder.
+                sys.path[:] = path
 
 
 def _argument(entry: object) -> str:

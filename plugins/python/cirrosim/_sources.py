@@ -23,7 +23,6 @@ _LARGEST_DIGESTED = 4 << 20
 class Package:
     """A top-level module or package, with its files in a fixed order."""
 
-    name: str
     is_local: bool
     """It is the user's own: neither installed nor in the standard library."""
     files: list[tuple[Path, Path]]
@@ -94,7 +93,7 @@ def _find(name: str, path: Sequence[str]) -> Package | None:
     if name == "cirrosim":
         # The engine's build stands for the compiled half, and is the same on every platform.
         files = [(folder, file) for folder, file in files if file.suffix == ".py"]
-    return Package(name, is_local, files)
+    return Package(is_local, files)
 
 
 def _code(place: Path) -> Iterator[Path]:
@@ -106,9 +105,9 @@ def _code(place: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def digest(own: bytes, found: Iterable[Package]) -> str:
-    """Changes if `own` or any of the packages does, and not if they move."""
-    whole = hashlib.sha256(hashlib.sha256(own).digest())
+def digest(found: Iterable[Package]) -> bytes:
+    """Changes if any of the packages does, and not if they move."""
+    whole = hashlib.sha256()
     for package in found:
         for folder, file in package.files:
             path = folder / file
@@ -118,7 +117,7 @@ def digest(own: bytes, found: Iterable[Package]) -> str:
             whole.update(f"{file.as_posix()!a} {size}\n".encode() + content)
             if package.is_local and file.suffix == ".py":
                 _distrust_clock(path)
-    return whole.hexdigest()
+    return whole.digest()
 
 
 def _distrust_clock(source: Path) -> None:

@@ -1,7 +1,7 @@
 """Gymnasium environments for both models. One step is one decision, and one episode is one run."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -169,7 +169,7 @@ class ClusterEnv(_Env[dict[str, NDArray[Any]]]):
         shapes = {"task": 2, "wait": servers, "service": servers, "on": servers}
         boxes = {name: spaces.Box(0, _LARGEST, (length,), np.float32) for name, length in shapes.items()}
         parts: dict[str, Any] = {"available": spaces.MultiBinary(servers), **boxes}
-        self.observation_space = spaces.Dict(parts)
+        self.observation_space = cast(Any, spaces.Dict(parts))
 
     @staticmethod
     def observe(cluster: _native.Cluster, batch: _native.Batch) -> dict[str, NDArray[Any]]:

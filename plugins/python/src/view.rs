@@ -5,6 +5,9 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 
+/// What `__reduce__` returns: a function that rebuilds the object, and its arguments.
+pub(crate) type Reduced<'py, Arguments> = (Bound<'py, PyAny>, Arguments);
+
 /// A field's value, as Python sees it.
 pub(crate) trait Field: Copy {
     fn show(self, py: Python<'_>) -> PyResult<Bound<'_, PyAny>>;

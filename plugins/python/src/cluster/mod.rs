@@ -18,7 +18,7 @@ use pyo3::prelude::*;
 pub(crate) use state::Cluster;
 
 use crate::table::{Methods, call, overridden, wrong_answer};
-use crate::view::{self, view};
+use crate::view::{self, Reduced, view};
 
 view!("cirrosim.cluster" Task(cluster::Task) { id, task_type, size, arrival, decision_time, deadline });
 
@@ -47,7 +47,7 @@ impl ClusterDecision {
         ClusterDecision(self.0.for_task(index))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (u32, u32, Micros, u32))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, (u32, u32, Micros, u32)>> {
         let Decision { action, server, until, task, .. } = self.0;
         Ok((py.import("cirrosim.cluster")?.getattr("_decision")?, (action.0, server, until, task)))
     }

@@ -11,7 +11,7 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
 use crate::table::{Methods, call, overridden, wrong_answer};
-use crate::view::{self, record, view};
+use crate::view::{self, Reduced, record, view};
 
 view!("cirrosim.spot" Job(spot::Job) {
     index, id, stream, vms, now, release, deadline, next_boundary, work, done, saved, since_checkpoint, slack,
@@ -102,7 +102,7 @@ impl SpotDecision {
         SpotDecision(self.0.with_checkpoint(wanted))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (u32, f64, u32, bool))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py, (u32, f64, u32, bool)>> {
         let Decision { action, bid, market, checkpoint, .. } = self.0;
         Ok((py.import("cirrosim.spot")?.getattr("_decision")?, (action.0, bid, market, checkpoint.is_set())))
     }
