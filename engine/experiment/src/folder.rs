@@ -67,7 +67,7 @@ impl Folder {
     }
 
     /// Marks the folder until [`Folder::save`], so that older results in it are not taken for this run's.
-    pub(crate) fn begin(&self, shard: Option<Shard>) -> Result<()> {
+    pub fn begin(&self, shard: Option<Shard>) -> Result<()> {
         let marker = self.marker(shard);
         let written = fs::create_dir_all(self.path.join(SAVED)).and_then(|()| fs::write(&marker, ""));
         written.map_err(|cause| Error::writing(&marker, &cause))

@@ -192,6 +192,7 @@ impl Tally {
     fn new(experiment: Py<Experiment>, out: Option<PathBuf>) -> PyResult<Tally> {
         let (ids, folder) = (experiment.get().inner.runs(), open(out)?);
         let inner = engine::Tally::new(&experiment.get().inner, ids.clone(), folder.as_ref()).map_err(raise)?;
+        folder.iter().try_for_each(|folder| folder.begin(None)).map_err(raise)?;
         Ok(Tally { experiment, ids, folder, inner: Some(inner) })
     }
 
