@@ -10,15 +10,15 @@ import sys
 import cirrosim
 from cirrosim import cluster, spot
 
-TARGET, REPEATS = 500_000, 5
+TARGET, REPEATS = 500_000, 3
 
 SPOT = """(
     model: Spot(slot: "1h", on_demand_price: 0.2, price: Constant(0.05),
-                jobs: [(work: "4h", deadline: "12h", count: 1000000)]),
+                jobs: [(work: "4h", deadline: "12h", count: 500000)]),
     policies: [],
 )"""
 CLUSTER = """(
-    model: Cluster(slot: "1s", horizon: "1000s", task_types: 1,
+    model: Cluster(slot: "1s", horizon: "500s", task_types: 1,
                    servers: [(count: 10000, mips: 3000, idle_watts: 90, busy_watts: 150)],
                    tasks: Poisson(rate: 2000, size: Exp(mean: 8000))),
     policies: [],
