@@ -41,7 +41,12 @@ fn after_ctrl_c_or_kill_no_worker_is_left_and_only_the_missing_runs_are_done() {
         sandbox.build_c("tests/plugins/faulty.c", "faulty", &["-DFAULT=\"waits\""]);
         let command = "run s.ron --policy ./faulty --jobs 2 --out";
         sandbox.run("run s.ron --seed 2 --replications 1 --out broken").ends_with(0);
-        let mut parent = sandbox.command(&format!("{command} broken")).stdout(Stdio::null()).spawn().unwrap();
+        // Tests that were started in the background ignore Ctrl-C, and would pass that on. A shell cannot undo it.
+        let mut perl = Command::new("perl");
+        perl.args(["-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV", env!("CARGO_BIN_EXE_cirrosim")])
+            .args(command.split(' '))
+            .arg("broken");
+        let mut parent = perl.current_dir(sandbox.path("")).stdout(Stdio::null()).spawn().unwrap();
         let workers = || waiting_workers(&sandbox);
         let saved = || {
             std::fs::read_to_string(sandbox.path("broken/saved/runs-2.log")).unwrap_or_default().matches('\n').count()
