@@ -3,6 +3,7 @@
 mod advice;
 #[path = "../common/mod.rs"]
 mod common;
+mod docs;
 mod errors;
 #[cfg(unix)]
 mod faults;
