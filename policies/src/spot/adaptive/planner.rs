@@ -15,8 +15,8 @@ use super::solver::solve;
 const LARGEST_PLAN: usize = 10 << 20;
 const ALL_PLANS: usize = 32 << 20;
 const SMALLEST_PLAN: usize = 1 << 17;
-/// Steps are made longer than a slot to bring a job near this many.
-const STEPS_PER_JOB: Micros = 512;
+/// Steps are made longer than a slot to bring a job near this many. Up to here, a miniature in true slots does better.
+const STEPS_PER_JOB: Micros = 2048;
 
 /// The jobs that share a plan.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -50,7 +50,8 @@ impl Shape {
             Checkpoint::CONTINUOUS if rules.startup > 0 => step = step.min(rules.startup),
             Checkpoint::PERIODIC => step = step.min(rules.checkpoint_every / 4).max(rules.checkpoint_every / 32),
             Checkpoint::CONTINUOUS => {}
-            _ => step *= 4,
+            // Work that may go unsaved for long cannot be planned in miniature.
+            _ => step *= 16,
         }
         let slots = step.min(self.slack.min(self.work) / 16).max(rules.startup / 4) / rules.slot;
         rules.slot * (slots as u64).next_power_of_two() as Micros
