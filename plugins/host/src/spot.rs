@@ -48,7 +48,7 @@ impl<'a> Bidder<'a> {
         self.instance.policy.info.sees_future
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, job: &Job, markets: &Markets) -> Result<Decision, String> {
         let mut decision = Decision::WAIT;
         // SAFETY: as in `begin`.

@@ -36,11 +36,17 @@ fn warn_unless_checkpoints_are_on_request(host: &Host, rules: &Rules) {
 struct Notes<T>(Vec<T>);
 
 impl<T: Default> Notes<T> {
+    #[inline]
     fn on(&mut self, index: u32) -> &mut T {
         if self.0.len() <= index as usize {
-            self.0.resize_with(index as usize + 1, T::default);
+            self.grow(index);
         }
         &mut self.0[index as usize]
+    }
+
+    #[cold]
+    fn grow(&mut self, index: u32) {
+        self.0.resize_with(index as usize + 1, T::default);
     }
 }
 
@@ -67,6 +73,6 @@ impl Ranges {
 
     fn of(&self, markets: &Markets) -> usize {
         let price = markets.price(0).unwrap_or(f64::INFINITY);
-        self.0.iter().filter(|&&edge| edge < price).count()
+        self.0.iter().take_while(|&&edge| edge < price).count()
     }
 }

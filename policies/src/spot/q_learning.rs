@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use super::{Notes, Ranges, bid_on_demand_price};
 
 /// The paper's (eta, pi, psi, xi - eta), in whole slots so that jobs of any length share a table of bounded size.
-#[derive(PartialEq, Eq, Hash)]
 struct State {
     since_checkpoint: u32,
     price_range: u32,
@@ -33,7 +32,8 @@ pub(crate) struct QLearning {
     epsilon: f64,
     ranges: Ranges,
     rules: Rules,
-    rows: FxHashMap<State, usize>,
+    /// By state, packed into one number, which is hashed and compared faster than four.
+    rows: FxHashMap<u128, usize>,
     /// The expected cost per VM from here to the job's end.
     q: Vec<[f64; 2]>,
     taken: Notes<Option<Taken>>,
@@ -122,14 +122,18 @@ impl QLearning {
     }
 
     fn row(&mut self, state: State) -> usize {
-        let wait = if state.slack == 0 { f64::INFINITY } else { 0.0 };
-        *self.rows.entry(state).or_insert_with(|| {
-            self.q.push([0.0, wait]);
-            self.q.len() - 1
-        })
+        let fields = [state.since_checkpoint, state.price_range, state.running_left, state.slack];
+        let key = fields.into_iter().fold(0, |key, field| (key << 32) | u128::from(field));
+        if let Some(&row) = self.rows.get(&key) {
+            return row;
+        }
+        self.rows.insert(key, self.q.len());
+        self.q.push([0.0, if state.slack == 0 { f64::INFINITY } else { 0.0 }]);
+        self.q.len() - 1
     }
 
     /// Eq. 2. Q is a cost here, so the best next value is the least.
+    #[inline]
     fn learn(&mut self, job: u32, cost: f64, best_next: f64) {
         if let Some(Taken { row, action, vms }) = self.taken.on(job).take() {
             let q = &mut self.q[row][action];

@@ -27,7 +27,7 @@ pub(super) struct Meter {
 
 impl Meter {
     /// The charge for running on for `span` at one price.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&mut self, billing: Billing, span: Time, price: f64) -> f64 {
         match billing {
             Billing::ProRata => price * span.hours(),

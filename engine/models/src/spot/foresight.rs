@@ -84,7 +84,7 @@ fn unpack(branch: &Branch, actual: &Job, rules: &Rules) -> Option<Job> {
     let mut job = *actual;
     job.now = up_to(branch.now as u64, job.deadline - Time(1)).filter(|&now| now >= actual.now)?;
     job.boundary = job.release + (job.now - job.release).round_up(rules.slot);
-    job.saved = up_to(branch.saved as u64, job.work - Time(1))?;
+    job.set_saved(up_to(branch.saved as u64, job.work - Time(1))?, rules);
     let between_checkpoints = match rules.checkpoint {
         super::Checkpoint::Periodic { every, overhead } => every - overhead,
         _ => job.work,

@@ -53,6 +53,8 @@ pub(super) struct Job {
     pub(super) now: Time,
     pub(super) done: Time,
     pub(super) saved: Time,
+    /// How long the periodic checkpoints after the last one take. Kept, because it costs a division.
+    pauses_left: Time,
     pub(super) vm: Vm,
     /// Of the spot VM held, or waiting to be settled.
     pub(super) bid: f64,
@@ -70,7 +72,7 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub(super) fn new(release: Time, deadline: Time, work: Time, vms: u32) -> Job {
+    pub(super) fn new(release: Time, deadline: Time, work: Time, vms: u32, rules: &Rules) -> Job {
         Job {
             release,
             deadline,
@@ -79,6 +81,7 @@ impl Job {
             now: release,
             done: Time::ZERO,
             saved: Time::ZERO,
+            pauses_left: rules.run_time(work) - work,
             vm: Vm::NONE,
             bid: 0.0,
             startup_left: Time::ZERO,
@@ -106,7 +109,7 @@ impl Job {
     /// The time to spare if it lost its VM now and finished on demand.
     #[inline]
     pub(super) fn slack(&self, rules: &Rules) -> Time {
-        self.deadline - self.now - rules.startup - rules.run_time(self.work - self.saved)
+        self.deadline - self.now - rules.startup - self.unsaved_run_time()
     }
 
     #[inline]
@@ -114,15 +117,24 @@ impl Job {
         self.slack(rules) < self.next_boundary(rules) - self.now
     }
 
+    /// How long it runs from its last checkpoint to its end.
+    #[inline]
+    fn unsaved_run_time(&self) -> Time {
+        self.work - self.saved + self.pauses_left
+    }
+
+    #[inline]
+    pub(super) fn set_saved(&mut self, saved: Time, rules: &Rules) {
+        (self.saved, self.pauses_left) = (saved, rules.run_time(self.work - saved) - (self.work - saved));
+    }
+
     /// The running time that a revocation would lose.
     #[inline]
     pub(super) fn since_checkpoint(&self, rules: &Rules) -> Time {
-        match rules.checkpoint.overhead() {
-            Some(overhead) if self.checkpoint_left > Time::ZERO => {
-                self.done - self.saved + overhead - self.checkpoint_left
-            }
-            _ => self.done - self.saved,
+        if self.checkpoint_left == Time::ZERO {
+            return self.done - self.saved;
         }
+        self.done - self.saved + rules.checkpoint.overhead().unwrap_or_default() - self.checkpoint_left
     }
 
     /// Whether a change in the market can take its VM.
@@ -132,7 +144,7 @@ impl Job {
     }
 
     /// Its next event, unless a revocation comes first.
-    #[inline]
+    #[inline(always)]
     pub(super) fn due(&self, rules: &Rules) -> (Time, Class) {
         if self.unsettled {
             return (self.now, Class::Settlement);
@@ -152,7 +164,7 @@ impl Job {
     }
 
     /// Runs on to `now`, which is not past what is [due](Job::due), while the spot price is `price`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self, now: Time, price: f64, rules: &Rules, ledger: &mut impl Ledger) {
         let mut span = now - self.now;
         self.now = now;
@@ -179,7 +191,7 @@ impl Job {
         }
         self.checkpoint_left -= span;
         if self.checkpoint_left == Time::ZERO {
-            self.save(ledger);
+            self.save(rules, ledger);
         }
     }
 
@@ -187,7 +199,7 @@ impl Job {
     #[inline]
     pub(super) fn progress(&mut self, rules: &Rules, ledger: &mut impl Ledger) {
         if self.is_done() {
-            self.saved = self.work;
+            (self.saved, self.pauses_left) = (self.work, Time::ZERO);
             return self.stop(false, rules, ledger);
         }
         if self.last_checkpoint_starts == self.now {
@@ -209,7 +221,7 @@ impl Job {
     }
 
     /// Carries out a valid decision, as far as the guard lets it. Returns the action taken.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decide(&mut self, decision: &Decision, rules: &Rules, ledger: &mut impl Ledger) -> Action {
         let guarded = rules.guard && self.at_risk(rules);
         let mut action = decision.action;
@@ -240,7 +252,7 @@ impl Job {
     }
 
     /// Grants or refuses the bid that was just made, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&mut self, quote: &Quote, rules: &Rules, ledger: &mut impl Ledger) {
         if !std::mem::take(&mut self.unsettled) {
             return;
@@ -306,7 +318,7 @@ impl Job {
     fn time_left(&self, rules: &Rules) -> Time {
         self.startup_left
             + match rules.checkpoint {
-                Checkpoint::Periodic { .. } => rules.run_time(self.work - self.saved) - self.since_checkpoint(rules),
+                Checkpoint::Periodic { .. } => self.unsaved_run_time() - self.since_checkpoint(rules),
                 _ => self.checkpoint_left + self.work - self.done,
             }
     }
@@ -314,13 +326,13 @@ impl Job {
     fn start_checkpoint(&mut self, rules: &Rules, ledger: &mut impl Ledger) {
         self.checkpoint_left = rules.checkpoint.overhead().unwrap_or_default();
         if self.checkpoint_left == Time::ZERO {
-            self.save(ledger);
+            self.save(rules, ledger);
         }
     }
 
     #[inline]
-    fn save(&mut self, ledger: &mut impl Ledger) {
-        self.saved = self.done;
+    fn save(&mut self, rules: &Rules, ledger: &mut impl Ledger) {
+        self.set_saved(self.done, rules);
         ledger.note(self.now, Happening::Checkpointed);
     }
 

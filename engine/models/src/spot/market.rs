@@ -1,6 +1,5 @@
 //! The price and the instances on offer, as one lazily generated sequence of changes.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use cirrosim_abi::spot::UNLIMITED;
@@ -128,7 +127,7 @@ impl Source {
     }
 
     /// Takes the next value, and finds the one after it that differs. Past `span` there is none.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, span: Time) -> f64 {
         let taken = self.next.1;
         while self.next.1 == taken && self.next.0 <= span {
@@ -153,6 +152,9 @@ impl Source {
     }
 }
 
+/// Changes are generated this many at a time, which is faster than one by one among a job's events.
+const BATCH: usize = 64;
+
 /// A window on the changes: from one slot ago, for a sealed auction, to as far ahead as anyone has looked.
 pub(super) struct Market {
     price: Source,
@@ -160,7 +162,7 @@ pub(super) struct Market {
     span: Time,
     slot: Time,
     /// There is always one after the current. The last of all is at [`Time::NEVER`].
-    quotes: VecDeque<Quote>,
+    quotes: Vec<Quote>,
     current: usize,
     digest: Digest,
 }
@@ -172,11 +174,10 @@ impl Market {
             availability: Source::availability(&world.availability, streams.named("availability").stream()),
             span,
             slot: world.rules.slot,
-            quotes: VecDeque::new(),
+            quotes: Vec::new(),
             current: 0,
             digest: Digest::default(),
         };
-        market.generate();
         market.generate();
         market
     }
@@ -198,26 +199,21 @@ impl Market {
         if self.current + 1 == self.quotes.len() {
             self.generate();
         }
-        self.slot_ago(self.current().at);
     }
 
-    /// The market one slot before `now`, or at time 0. Older quotes are dropped.
+    /// The market one slot before `now`, or at time 0.
     #[inline]
-    pub(super) fn slot_ago(&mut self, now: Time) -> Quote {
-        while self.current > 0 && self.quotes[1].at <= now - self.slot {
-            self.quotes.pop_front();
-            self.current -= 1;
-        }
-        self.quotes[0]
+    pub(super) fn slot_ago(&self, now: Time) -> Quote {
+        *self.quotes[..=self.current].iter().rfind(|quote| quote.at <= now - self.slot).unwrap_or(&self.quotes[0])
     }
 
     /// The quote in force at an instant that is not in the past, and the one after it.
     pub(super) fn ahead(&mut self, at: Time) -> (Quote, Quote) {
-        while self.quotes.back().is_some_and(|last| last.at <= at) {
+        while self.quotes.last().is_some_and(|last| last.at <= at) {
             self.generate();
         }
-        let next = self.quotes.partition_point(|quote| quote.at <= at);
-        (self.quotes[next - 1], self.quotes[next])
+        let index = self.index_at(at);
+        (self.quotes[index], self.quotes[index + 1])
     }
 
     /// The digest of every change in the span, whether or not a job was there to meet it.
@@ -228,23 +224,39 @@ impl Market {
         self.digest
     }
 
-    #[inline]
+    #[inline(never)]
     fn generate(&mut self) {
-        let at = self.price.next.0.min(self.availability.next.0);
-        let mut quote = Quote { at, ..self.quotes.back().copied().unwrap_or(Quote { at, price: 0.0, available: 0 }) };
-        if at > self.span {
-            quote.at = Time::NEVER;
-        } else {
-            if self.price.next.0 == at {
+        self.forget_the_past();
+        let mut quote = self.quotes.last().copied().unwrap_or(Quote { at: Time::ZERO, price: 0.0, available: 0 });
+        for _ in 0..BATCH {
+            quote.at = self.price.next.0.min(self.availability.next.0);
+            if quote.at > self.span {
+                return self.quotes.push(Quote { at: Time::NEVER, ..quote });
+            }
+            if self.price.next.0 == quote.at {
                 quote.price = self.price.take(self.span);
             }
-            if self.availability.next.0 == at {
+            if self.availability.next.0 == quote.at {
                 quote.available = self.availability.take(self.span) as i64;
             }
-            self.digest.add_time(at);
+            self.digest.add_time(quote.at);
             self.digest.add_float(quote.price);
             self.digest.add(quote.available as u64);
+            self.quotes.push(quote);
         }
-        self.quotes.push_back(quote);
+    }
+
+    /// Waits until the past is half of the window, so that moving the rest costs little for each quote.
+    fn forget_the_past(&mut self) {
+        let stale = self.quotes.get(self.current).map_or(0, |current| self.index_at(current.at - self.slot));
+        if 2 * stale >= self.quotes.len() {
+            self.quotes.drain(..stale);
+            self.current -= stale;
+        }
+    }
+
+    /// Of the quote in force at an instant, or else of the first.
+    fn index_at(&self, at: Time) -> usize {
+        self.quotes.partition_point(|quote| quote.at <= at).saturating_sub(1)
     }
 }

@@ -52,7 +52,7 @@ impl cirrosim_kernel::Event for Event {
     }
 }
 
-/// A job in progress. It always has one event pending, or is being asked.
+/// A job in progress. It has one event pending, unless it is in hand or being asked.
 struct Active {
     job: Job,
     file: File,
@@ -82,6 +82,12 @@ impl Books {
             events.push(entry());
         }
     }
+
+    #[cold]
+    fn watch(&mut self, file: &mut File, now: Time, happening: Happening) {
+        self.log(|| Entry::happening(now, file.id, happening));
+        file.timeline.take_if(|timeline| !timeline.note(now - file.release, happening));
+    }
 }
 
 impl Ledger for (&mut File, &mut Books) {
@@ -91,13 +97,14 @@ impl Ledger for (&mut File, &mut Books) {
         self.0.cost_since_decision += cost;
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, now: Time, happening: Happening) {
         let (file, books) = self;
         file.revoked |= happening == Happening::Revoked;
         books.accounts.count(happening);
-        books.log(|| Entry::happening(now, file.id, happening));
-        file.timeline.take_if(|timeline| !timeline.note(now - file.release, happening));
+        if books.events.is_some() || file.timeline.is_some() {
+            books.watch(file, now, happening);
+        }
     }
 }
 
@@ -113,6 +120,8 @@ pub struct Simulation {
     active: Vec<Active>,
     free: Vec<usize>,
     asking: Option<usize>,
+    /// The job that was last handled, whose next event is not scheduled yet.
+    in_hand: Option<usize>,
     books: Books,
     timelines: Option<Vec<Timeline>>,
 }
@@ -141,27 +150,20 @@ impl Simulation {
             active: Vec::new(),
             free: Vec::new(),
             asking: None,
+            in_hand: None,
             books: Books { accounts: Accounts::new(watch.charts), events },
             timelines: watch.charts.then(Vec::new),
         })
     }
 
     /// Runs until a policy has something to decide or to hear.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self) -> Step {
         while self.asking.is_none() {
-            if self.books.accounts.ended == self.jobs {
-                return Step::Finished;
-            }
-            // The market's changes are already in order, so they need no place in the queue.
-            let Some(Event { class, index }) = self.kernel.step_before(self.market.next_change(), Class::Market as u8)
-            else {
-                self.move_market();
-                continue;
-            };
+            let Some((at, Event { class, index })) = self.next_event() else { return Step::Finished };
             if class == Class::Release {
                 self.release(index as usize);
-            } else if let Some(end) = self.wake(index as usize, class) {
+            } else if let Some(end) = self.wake(index as usize, at, class) {
                 return Step::JobEnded(end);
             }
         }
@@ -169,8 +171,8 @@ impl Simulation {
     }
 
     /// What the policy sees. Panics unless [`Simulation::step`] has asked for a decision.
-    #[inline]
-    pub fn observe(&mut self) -> Observation {
+    #[inline(always)]
+    pub fn observe(&self) -> Observation {
         let index = self.asking_index();
         let (Active { job, file }, rules) = (&self.active[index], &self.rules);
         let quote =
@@ -208,7 +210,7 @@ impl Simulation {
     }
 
     /// Takes the answer. An invalid one changes nothing. Panics unless [`Simulation::step`] has asked for it.
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, decision: &Decision) -> Result<(), String> {
         job::check(decision)?;
         let index = self.asking_index();
@@ -225,7 +227,7 @@ impl Simulation {
         if self.market.next_change() > job.now {
             job.settle(&self.market.current(), &self.rules, &mut (file, &mut self.books));
         }
-        self.schedule(index);
+        self.in_hand = Some(index);
         Ok(())
     }
 
@@ -259,6 +261,44 @@ impl Simulation {
         self.asking.expect("no job is waiting for a decision")
     }
 
+    /// Moves the market up to the next event, and returns that.
+    #[inline(always)]
+    fn next_event(&mut self) -> Option<(Time, Event)> {
+        // A job that is alone can be preceded only by a release or the market. Until the next release it needs no queue.
+        while let Some(index) = self.in_hand {
+            let (at, class) = self.active[index].job.due(&self.rules);
+            let event = Event { class, index: index as u32 };
+            let is_alone = self.active.len() - self.free.len() == 1;
+            if !is_alone || self.kernel.peek().is_some_and(|release| (release, Class::Release) < (at, class)) {
+                self.in_hand = None;
+                self.schedule(at, event);
+            } else if !self.move_market_until(at, class) {
+                self.in_hand = None;
+                return Some((at, event));
+            }
+        }
+        while self.books.accounts.ended < self.jobs {
+            // The market's changes are already in order, so they need no place in the queue.
+            match self.kernel.step_before(self.market.next_change(), Class::Market as u8) {
+                Some(event) => return Some((self.kernel.now(), event)),
+                None => _ = self.move_market(),
+            }
+        }
+        None
+    }
+
+    /// Stops early, and says so, if the VM of the one job is revoked.
+    #[inline(always)]
+    fn move_market_until(&mut self, at: Time, class: Class) -> bool {
+        while (self.market.next_change(), Class::Market) < (at, class) {
+            if self.move_market() {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline(never)]
     fn release(&mut self, stream: usize) {
         let now = self.kernel.now();
         let (draws, left) = &mut self.streams[stream];
@@ -267,7 +307,7 @@ impl Simulation {
         if *left > 0 && !draws.stream.follows_completion() {
             self.kernel.schedule(now + draw.period, Event { class: Class::Release, index: stream as u32 });
         }
-        let job = Job::new(now, now + draw.deadline, draw.work, draws.stream.vms);
+        let job = Job::new(now, now + draw.deadline, draw.work, draws.stream.vms, &self.rules);
         let mut file = File { id: self.books.accounts.released, stream, release: now, ..File::default() };
         if self.timelines.is_some() && stream == 0 && *left < TIMELINES {
             let number = self.plan.counts[0] - *left - 1;
@@ -280,15 +320,15 @@ impl Simulation {
             Some(place) => *place = Active { job, file },
             None => self.active.push(Active { job, file }),
         }
-        self.schedule(index);
+        self.in_hand = Some(index);
     }
 
     /// Handles a job's event, and says if that ended the job.
-    #[inline]
-    fn wake(&mut self, index: usize, class: Class) -> Option<JobEnd> {
+    #[inline(always)]
+    fn wake(&mut self, index: usize, at: Time, class: Class) -> Option<JobEnd> {
         let (Active { job, file }, quote) = (&mut self.active[index], self.market.current());
         let ledger = &mut (file, &mut self.books);
-        job.advance(self.kernel.now(), quote.price, &self.rules, ledger);
+        job.advance(at, quote.price, &self.rules, ledger);
         match class {
             Class::Progress => job.progress(&self.rules, ledger),
             Class::Deadline => job.miss(&self.rules, ledger),
@@ -301,13 +341,14 @@ impl Simulation {
         if job.is_done() {
             return Some(self.end(index));
         }
-        self.schedule(index);
+        self.in_hand = Some(index);
         None
     }
 
+    /// Makes the market's next change, and says if that revoked a VM.
     #[inline]
-    fn move_market(&mut self) {
-        let old_price = self.market.current().price;
+    fn move_market(&mut self) -> bool {
+        let (old_price, mut revoked) = (self.market.current().price, false);
         self.market.advance();
         let quote = self.market.current();
         self.books.log(|| Entry::market(&quote));
@@ -316,22 +357,23 @@ impl Simulation {
             if job.vm == Vm::SPOT {
                 let ledger = &mut (file, &mut self.books);
                 job.advance(quote.at, old_price, &self.rules, ledger);
-                if job.meet(&quote, &self.rules, ledger) {
+                let moved = job.meet(&quote, &self.rules, ledger);
+                if moved && self.in_hand.is_none() {
                     let (at, class) = job.due(&self.rules);
                     self.kernel.set_timer(TimerId(index as u64), at, Event { class, index: index as u32 });
                 }
+                revoked |= moved;
             }
         }
+        revoked
     }
 
     /// A job's event is a timer if a revocation could still move it.
-    #[inline]
-    fn schedule(&mut self, index: usize) {
-        let job = &self.active[index].job;
-        let (at, class) = job.due(&self.rules);
-        let event = Event { class, index: index as u32 };
-        if job.is_exposed() && (self.market.next_change(), Class::Market) < (at, class) {
-            self.kernel.set_timer(TimerId(index as u64), at, event);
+    #[inline(never)]
+    fn schedule(&mut self, at: Time, event: Event) {
+        let is_exposed = self.active[event.index as usize].job.is_exposed();
+        if is_exposed && (self.market.next_change(), Class::Market) < (at, event.class) {
+            self.kernel.set_timer(TimerId(event.index.into()), at, event);
         } else {
             self.kernel.schedule(at, event);
         }
