@@ -1,0 +1,60 @@
+//! The benchmarks behind docs/performance.md. Each prints its rows of that page's table.
+
+mod cluster;
+mod fifo;
+mod hold;
+mod peers;
+mod product;
+mod race;
+mod spot;
+mod wall;
+
+use std::process::ExitCode;
+
+const USAGE: &str = "usage: cargo bench [-- NAME...]
+  kernel cluster scale spot    CPU time on one core; these run if nothing is named
+  sweep cores abundo zhang     wall time, which needs a quiet machine; `wall` names all four
+  peers                        CPU time against SimPy and SimGrid, which must be installed";
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+struct Benchmark {
+    name: &'static str,
+    group: &'static str,
+    run: fn() -> Result,
+}
+
+const BENCHMARKS: [Benchmark; 9] = [
+    Benchmark { name: "kernel", group: "cpu", run: hold::run },
+    Benchmark { name: "cluster", group: "cpu", run: cluster::against_simcore },
+    Benchmark { name: "scale", group: "cpu", run: cluster::at_scale },
+    Benchmark { name: "spot", group: "cpu", run: spot::run },
+    Benchmark { name: "sweep", group: "wall", run: wall::sweep },
+    Benchmark { name: "cores", group: "wall", run: wall::cores },
+    Benchmark { name: "abundo", group: "wall", run: || wall::paper("abundo", "Abundo et al.") },
+    Benchmark { name: "zhang", group: "wall", run: || wall::paper("zhang", "Zhang et al.") },
+    Benchmark { name: "peers", group: "peers", run: peers::run },
+];
+
+fn main() -> ExitCode {
+    let mut names: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` runs this program too, unoptimised and without the flag.
+    let Some(flag) = names.iter().position(|name| name == "--bench") else { return ExitCode::SUCCESS };
+    names.remove(flag);
+    if names.is_empty() {
+        names.push("cpu".into());
+    }
+    let is_named = |benchmark: &Benchmark, name: &str| [benchmark.name, benchmark.group].contains(&name);
+    if let Some(unknown) = names.iter().find(|name| !BENCHMARKS.iter().any(|known| is_named(known, name))) {
+        eprintln!("error: there is no benchmark {unknown:?}\n{USAGE}");
+        return ExitCode::from(2);
+    }
+    println!("| Work | cirrosim | Compared with | Ratio | Target |\n|---|---|---|---|---|");
+    for benchmark in BENCHMARKS.iter().filter(|benchmark| names.iter().any(|name| is_named(benchmark, name))) {
+        if let Err(error) = (benchmark.run)() {
+            eprintln!("error in `{}`: {error}", benchmark.name);
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
