@@ -62,7 +62,7 @@ impl Stream {
     }
 
     /// Exponential with mean 1.
-    #[inline]
+    #[inline(always)]
     pub fn exponential(&mut self) -> f64 {
         // The ziggurat takes its far tail from the platform's logarithm. An exponential has no memory, so the tail
         // can be drawn again with a portable one.

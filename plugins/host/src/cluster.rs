@@ -41,7 +41,7 @@ impl<'a> Scheduler<'a> {
         instance.check().map(|()| Scheduler { instance, calls, decide })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, cluster: &Cluster, batch: &Batch) -> Result<Decision, String> {
         // No server has this number, so a policy that forgets to answer fails its run.
         let mut decision = Decision::place(u32::MAX).for_task(batch.oldest_index());

@@ -89,7 +89,7 @@ impl Servers {
     }
 
     /// Queues a task that ends at `finish`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn accept(&mut self, now: Time, server: u32, task_type: u32, finish: Time) {
         let (vm, columns) = (self.vm(server, task_type), &mut self.columns);
         columns.busy_until[vm] = finish.0;
@@ -103,7 +103,7 @@ impl Servers {
     }
 
     /// Ends a VM's running task.
-    #[inline]
+    #[inline(always)]
     pub(super) fn complete(&mut self, now: Time, server: u32, task_type: u32) {
         let (vm, columns) = (self.vm(server, task_type), &mut self.columns);
         columns.queue_length[vm] -= 1;

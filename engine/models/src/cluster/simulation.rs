@@ -90,7 +90,7 @@ impl Simulation {
     }
 
     /// Runs until a policy has something to decide or to hear.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self) -> Step {
         loop {
             if self.pending.any() {
@@ -134,7 +134,7 @@ impl Simulation {
     }
 
     /// Takes an answer. An invalid one changes nothing.
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, decision: &Decision) -> Result<(), String> {
         let valid = match decision.action {
             Action::PLACE => decision.server < self.rules.server_count,
@@ -186,7 +186,7 @@ impl Simulation {
         Ok(Outcome { input: input.value(), ..self.accounts.close(&self.servers, self.kernel.now(), arrived) })
     }
 
-    #[inline]
+    #[inline(always)]
     fn complete(&mut self, Completion { server, task_type }: Completion) {
         self.servers.complete(self.kernel.now(), server, task_type);
         self.accounts.completed();
@@ -238,7 +238,7 @@ impl Simulation {
     }
 
     /// Makes a batch of the tasks that come back or arrive at this decision time.
-    #[inline]
+    #[inline(always)]
     fn gather(&mut self, now: Time) {
         self.pending.clear();
         while let Some((task, returns)) = self.pending.take_due(now) {
@@ -258,7 +258,7 @@ impl Simulation {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, task: Task, returns: Returns, server: u32) {
         let now = self.kernel.now();
         let start = self.servers.busy_until(server, task.task_type).max(now);

@@ -58,8 +58,16 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn new(columns: &'a BatchColumns) -> Self {
         let BatchColumns { pending, id, task_type, task_size, arrival, decision_time, deadline, .. } = columns;
-        let lengths = [id.len(), task_type.len(), task_size.len(), arrival.len(), decision_time.len(), deadline.len()];
-        assert!(lengths.iter().all(|&length| length == pending.len()), "a batch's columns differ in length");
+        let count = pending.len();
+        assert!(
+            id.len() == count
+                && task_type.len() == count
+                && task_size.len() == count
+                && arrival.len() == count
+                && decision_time.len() == count
+                && deadline.len() == count,
+            "a batch's columns differ in length"
+        );
         Batch {
             size: size::<Self>(),
             count: pending.len() as u32,

@@ -74,10 +74,13 @@ impl<'a> Cluster<'a> {
         let ClusterColumns { mips, idle_watts, busy_watts, available, engaged, on_until, .. } = columns;
         let ClusterColumns { busy_until, queue_length, available_servers, changed_server, changed_type, .. } = columns;
         let servers = rules.server_count as usize;
-        let by_server =
-            [mips.len(), idle_watts.len(), busy_watts.len(), available.len(), engaged.len(), on_until.len()];
         assert!(
-            by_server.iter().all(|&length| length == servers)
+            mips.len() == servers
+                && idle_watts.len() == servers
+                && busy_watts.len() == servers
+                && available.len() == servers
+                && engaged.len() == servers
+                && on_until.len() == servers
                 && busy_until.len() as u64 == vm_count(rules)
                 && queue_length.len() == busy_until.len()
                 && changed_server.len() == changed_type.len(),
@@ -202,7 +205,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// What placing a task on a server would bring. Energy counts up to `until`, which may be [`NEVER`].
-    #[inline]
+    #[inline(always)]
     pub fn estimate(&self, task: &Task, server: u32, until: Micros) -> Estimate {
         let (start, finish) = (self.start(server, task.task_type), self.finish(task, server));
         let server = server as usize;

@@ -1,5 +1,7 @@
 //! The available VMs of each type, by speed, engagement and backlog.
 
+use std::ops::Range;
+
 use super::speeds::{IDLE, Speeds, busy_or_idle};
 use super::vm_heap::{Entry, VmHeap};
 use super::{Cluster, ServerSet, Task};
@@ -70,39 +72,37 @@ impl CandidateIndex {
     /// (fastest, most engaged, least backlog), (least backlog, fastest, most engaged) and (most engaged, least
     /// backlog, fastest). Every tie goes to the lowest number.
     pub fn candidates(&mut self, cluster: &Cluster, task_type: u32, count: usize) -> &[u32] {
-        let groups = &self.groups[task_type as usize];
-        let classes = 0..self.speeds.classes.len();
-        let engagements = (0..groups.len() / classes.len()).rev();
-        let by_speed = classes.clone().flat_map(|class| engagements.clone().map(move |engaged| (class, engaged)));
+        let (classes, types) = (self.speeds.classes.len(), self.groups.len());
+        let groups = &mut self.groups[task_type as usize];
+        let engagements = groups.len() / classes;
         self.found.clear();
         let (speeds, found, frontier) = (&self.speeds, &mut self.found, &mut self.frontier);
-        let mut search = Search { speeds, groups, found, frontier, now: cluster.now(), wanted: count };
-
-        let _ = by_speed.clone().any(|group| search.take_idle(group) || search.take_busy([group]));
-
+        let moved = note_position(&mut self.filed, types, task_type as usize);
+        let mut search = Search { speeds, groups, moved, found, frontier, now: cluster.now(), wanted: count };
+        search.fastest_first(classes, engagements);
         search.wanted = count;
-        let _ = by_speed.clone().any(|group| search.take_idle(group)) || search.take_busy(by_speed);
-
+        search.least_backlog_first(classes, engagements);
         search.wanted = count;
-        let _ = engagements.clone().any(|engaged| {
-            let level = classes.clone().map(|class| (class, engaged));
-            level.clone().any(|group| search.take_idle(group)) || search.take_busy(level)
-        });
+        search.most_engaged_first(classes, engagements);
         &self.found
     }
 
     /// For each speed and engagement that occurs, the available server with the least backlog of this type, the
     /// lowest number among equals.
-    pub fn leaders(&self, task_type: u32) -> impl Iterator<Item = u32> {
-        let groups = self.groups[task_type as usize].iter().zip(self.speeds.classes.iter().cycle());
-        groups.filter_map(|(group, class)| match group.idle.iter().next() {
+    pub fn leaders(&mut self, task_type: u32) -> impl Iterator<Item = u32> {
+        let mut moved = note_position(&mut self.filed, self.groups.len(), task_type as usize);
+        let groups = self.groups[task_type as usize].iter_mut().zip(self.speeds.classes.iter().cycle());
+        groups.filter_map(move |(group, class)| match group.idle.iter().next() {
             Some(rank) => Some(class.servers[rank as usize]),
-            None => group.busy.get(0).map(Entry::server),
+            None => {
+                group.busy.settle(&mut moved);
+                group.busy.get(0).map(Entry::server)
+            }
         })
     }
 
     /// The available server that would finish a task first, deadline or not. A tie goes to the lowest number.
-    pub fn earliest_finish(&self, cluster: &Cluster, task: &Task) -> Option<u32> {
+    pub fn earliest_finish(&mut self, cluster: &Cluster, task: &Task) -> Option<u32> {
         self.leaders(task.task_type).min_by_key(|&server| (cluster.finish(task, server), server))
     }
 
@@ -121,9 +121,7 @@ impl CandidateIndex {
                 continue;
             }
             self.filed[first_vm + task_type] = Filed { busy_until, engagement, ..old };
-            let mut moved = |server: u32, position: usize| {
-                self.filed[server as usize * types + task_type].position = position as u32
-            };
+            let mut moved = note_position(&mut self.filed, types, task_type);
             match (old.engagement, old.busy_until) {
                 (ABSENT, _) => {}
                 (engagement, IDLE) => groups[group_of(engagement)].idle.remove(place.rank),
@@ -141,58 +139,109 @@ impl CandidateIndex {
     }
 }
 
+#[inline]
+fn note_position(filed: &mut [Filed], types: usize, task_type: usize) -> impl FnMut(u32, usize) {
+    move |server, position| filed[server as usize * types + task_type].position = position as u32
+}
+
 /// One list of candidates in the making. A group is named by its class and its engagement.
-struct Search<'a> {
+struct Search<'a, M> {
     speeds: &'a Speeds,
-    groups: &'a [Group],
+    groups: &'a mut [Group],
+    moved: M,
     found: &'a mut Vec<u32>,
     frontier: &'a mut Vec<Lead>,
     now: Micros,
     wanted: usize,
 }
 
-impl<'a> Search<'a> {
+impl<M: FnMut(u32, usize)> Search<'_, M> {
+    fn fastest_first(&mut self, classes: usize, engagements: usize) {
+        for class in 0..classes {
+            for engaged in (0..engagements).rev() {
+                if self.take_idle(class, engaged) || self.take_busy(class..class + 1, engaged..engaged + 1) {
+                    return;
+                }
+            }
+        }
+    }
+
+    fn least_backlog_first(&mut self, classes: usize, engagements: usize) {
+        for class in 0..classes {
+            if (0..engagements).rev().any(|engaged| self.take_idle(class, engaged)) {
+                return;
+            }
+        }
+        self.take_busy(0..classes, 0..engagements);
+    }
+
+    fn most_engaged_first(&mut self, classes: usize, engagements: usize) {
+        for engaged in (0..engagements).rev() {
+            if (0..classes).any(|class| self.take_idle(class, engaged))
+                || self.take_busy(0..classes, engaged..engaged + 1)
+            {
+                return;
+            }
+        }
+    }
+
     /// Lists a group's idle VMs, and says whether the list is full.
-    #[inline]
-    fn take_idle(&mut self, group: (usize, usize)) -> bool {
-        for rank in self.group(group).idle.iter().take(self.wanted) {
-            self.found.push(self.speeds.classes[group.0].servers[rank as usize]);
+    #[inline(always)]
+    fn take_idle(&mut self, class: usize, engaged: usize) -> bool {
+        let idle = &self.groups[engaged * self.speeds.classes.len() + class].idle;
+        if idle.is_empty() {
+            return false;
+        }
+        for rank in idle.iter().take(self.wanted) {
+            self.found.push(self.speeds.classes[class].servers[rank as usize]);
             self.wanted -= 1;
         }
         self.wanted == 0
     }
 
     /// Lists these groups' busy VMs by (least backlog, fastest, most engaged), and says whether the list is full.
-    #[inline]
-    fn take_busy(&mut self, groups: impl IntoIterator<Item = (usize, usize)>) -> bool {
+    #[inline(always)]
+    fn take_busy(&mut self, classes: Range<usize>, engagements: Range<usize>) -> bool {
         self.frontier.clear();
-        groups.into_iter().for_each(|group| self.consider(group, 0));
-        while let Some(best) = (0..self.frontier.len()).min_by_key(|&lead| self.frontier[lead].order) {
-            let Lead { order, position } = self.frontier.swap_remove(best);
+        for class in classes {
+            for engaged in engagements.clone() {
+                let busy = &mut self.groups[engaged * self.speeds.classes.len() + class].busy;
+                if !busy.is_empty() {
+                    busy.settle(&mut self.moved);
+                    self.consider(class, engaged, 0..1);
+                }
+            }
+        }
+        while let Some(Lead { order, position }) = self.frontier.pop() {
             self.found.push(order as u32);
             self.wanted -= 1;
             if self.wanted == 0 {
                 return true;
             }
-            let group = (usize::from((order >> 48) as u16), usize::from(!((order >> 32) as u16)));
-            self.consider(group, 2 * position + 1);
-            self.consider(group, 2 * position + 2);
+            let (class, engaged) = (usize::from((order >> 48) as u16), usize::from(!((order >> 32) as u16)));
+            self.consider(class, engaged, 2 * position + 1..2 * position + 3);
         }
         false
     }
 
-    #[inline]
-    fn consider(&mut self, (class, engaged): (usize, usize), position: usize) {
-        if let Some(entry) = self.group((class, engaged)).busy.get(position) {
+    /// Adds these positions of a group's heap to the frontier, which has its best lead last.
+    #[inline(always)]
+    fn consider(&mut self, class: usize, engaged: usize, positions: Range<usize>) {
+        let busy = &self.groups[engaged * self.speeds.classes.len() + class].busy;
+        for position in positions {
+            let Some(entry) = busy.get(position) else { return };
             // Positive floats are ordered as their bits are. The engine's limits keep classes and types in 16 bits.
             let backlog = self.speeds.classes[class].backlog(entry.busy_until(), self.now).to_bits();
             let rest = ((class as u64) << 48) | (u64::from(!(engaged as u16)) << 32) | u64::from(entry.server());
-            self.frontier.push(Lead { order: (u128::from(backlog) << 64) | u128::from(rest), position });
+            let lead = Lead { order: (u128::from(backlog) << 64) | u128::from(rest), position };
+            let mut place = self.frontier.len();
+            self.frontier.push(lead);
+            let frontier = &mut self.frontier[..];
+            while place > 0 && frontier[place - 1].order < lead.order {
+                frontier[place] = frontier[place - 1];
+                place -= 1;
+            }
+            frontier[place] = lead;
         }
-    }
-
-    #[inline]
-    fn group(&self, (class, engaged): (usize, usize)) -> &'a Group {
-        &self.groups[engaged * self.speeds.classes.len() + class]
     }
 }

@@ -61,8 +61,16 @@ impl ServerSet {
     /// The members, lowest first.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = u32> {
-        let mut from = 0;
-        (0..self.count).map_while(move |_| self.first_from(from).inspect(|server| from = server + 1))
+        let (mut word, mut next_word, mut bits) = (0, 0, 0);
+        (0..self.count).map_while(move |_| {
+            if bits == 0 {
+                word = self.first_word_from(next_word)?;
+                (bits, next_word) = (self.words[word], word + 1);
+            }
+            let server = word as u32 * 64 + u64::trailing_zeros(bits);
+            bits &= bits - 1;
+            Some(server)
+        })
     }
 
     #[inline]

@@ -24,52 +24,78 @@ impl Entry {
 }
 
 /// A binary heap with its least entry first. Each method calls `moved` with a server and its new position.
+///
+/// New entries wait behind the heap, in no order, until [`VmHeap::settle`]. Many leave again before anyone asks.
 #[derive(Clone, Debug, Default)]
-pub(super) struct VmHeap(Vec<Entry>);
+pub(super) struct VmHeap {
+    entries: Vec<Entry>,
+    settled: usize,
+}
 
 impl VmHeap {
-    /// The children of a position are at `2 * position + 1` and the one after.
+    /// The settled entries. The children of a position are at `2 * position + 1` and the one after.
     #[inline]
     pub(super) fn get(&self, position: usize) -> Option<Entry> {
-        self.0.get(position).copied()
+        self.entries[..self.settled].get(position).copied()
     }
 
     #[inline]
-    pub(super) fn push(&mut self, entry: Entry, moved: impl FnMut(u32, usize)) {
-        self.0.push(entry);
-        self.rise(self.0.len() - 1, entry, moved);
+    pub(super) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     #[inline]
-    pub(super) fn remove(&mut self, position: usize, moved: impl FnMut(u32, usize)) {
-        if let Some(last) = self.0.pop()
-            && position < self.0.len()
-        {
-            self.replace(position, last, moved);
+    pub(super) fn push(&mut self, entry: Entry, mut moved: impl FnMut(u32, usize)) {
+        moved(entry.server(), self.entries.len());
+        self.entries.push(entry);
+    }
+
+    #[inline]
+    pub(super) fn settle(&mut self, mut moved: impl FnMut(u32, usize)) {
+        for position in self.settled..self.entries.len() {
+            let entry = self.entries[position];
+            rise(&mut self.entries, position, entry, &mut moved);
+        }
+        self.settled = self.entries.len();
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, mut position: usize, mut moved: impl FnMut(u32, usize)) {
+        if position < self.settled {
+            self.settled -= 1;
+            if position < self.settled {
+                let last = self.entries[self.settled];
+                replace(&mut self.entries[..self.settled], position, last, &mut moved);
+            }
+            position = self.settled;
+        }
+        self.entries.swap_remove(position);
+        if let Some(entry) = self.entries.get(position) {
+            moved(entry.server(), position);
         }
     }
+}
 
-    #[inline]
-    fn replace(&mut self, mut position: usize, entry: Entry, mut moved: impl FnMut(u32, usize)) {
-        // The new entry most likely belongs near the leaves, so the hole sinks all the way first.
-        while 2 * position + 1 < self.0.len() {
-            let (left, right) = (2 * position + 1, (2 * position + 2).min(self.0.len() - 1));
-            let child = left + usize::from(self.0[right] < self.0[left]);
-            self.0[position] = self.0[child];
-            moved(self.0[position].server(), position);
-            position = child;
-        }
-        self.rise(position, entry, moved);
+#[inline]
+fn replace(heap: &mut [Entry], mut position: usize, entry: Entry, mut moved: impl FnMut(u32, usize)) {
+    // The new entry most likely belongs near the leaves, so the hole sinks all the way first.
+    while 2 * position + 1 < heap.len() {
+        let (left, right) = (2 * position + 1, (2 * position + 2).min(heap.len() - 1));
+        let child = left + usize::from(heap[right] < heap[left]);
+        heap[position] = heap[child];
+        moved(heap[position].server(), position);
+        position = child;
     }
+    rise(heap, position, entry, moved);
+}
 
-    #[inline]
-    fn rise(&mut self, mut position: usize, entry: Entry, mut moved: impl FnMut(u32, usize)) {
-        while position > 0 && entry < self.0[(position - 1) / 2] {
-            self.0[position] = self.0[(position - 1) / 2];
-            moved(self.0[position].server(), position);
-            position = (position - 1) / 2;
-        }
-        self.0[position] = entry;
-        moved(entry.server(), position);
+#[inline]
+fn rise(heap: &mut [Entry], mut position: usize, entry: Entry, mut moved: impl FnMut(u32, usize)) {
+    while position > 0 && entry < heap[(position - 1) / 2] {
+        heap[position] = heap[(position - 1) / 2];
+        moved(heap[position].server(), position);
+        position = (position - 1) / 2;
     }
+    heap[position] = entry;
+    moved(entry.server(), position);
 }
