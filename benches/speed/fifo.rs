@@ -3,7 +3,6 @@
 //! All sides meet the same tasks. The answer is the mean response time, and it is all that the others keep.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cirrosim_experiment::models::Episode;
@@ -79,8 +78,8 @@ impl Fifo {
     pub(crate) fn on_simcore(self) -> Lap {
         Lap::time(|| {
             let mut simulation = Simulation::new(SEED);
-            let (context, queues) = (simulation.create_context("cluster"), vec![VecDeque::new(); SERVERS]);
-            let mut cluster = Cluster { context, tasks: self.tasks(), queues, completed: 0.0, response: 0.0 };
+            let (context, busy_until) = (simulation.create_context("cluster"), vec![0.0; SERVERS]);
+            let mut cluster = Cluster { context, tasks: self.tasks(), busy_until, completed: 0.0, response: 0.0 };
             cluster.expect_task();
             let cluster = Rc::new(RefCell::new(cluster));
             simulation.add_handler("cluster", cluster.clone());
@@ -98,14 +97,15 @@ struct Arrival {
 
 #[derive(Clone, Serialize)]
 struct Completion {
-    server: usize,
+    arrival: f64,
 }
 
 /// Written for speed: one component for all servers, so two events a task, and arrivals in the lane for sorted events.
+/// A completion is emitted as its task arrives, which is faster than keeping a queue of tasks for each server.
 struct Cluster<T> {
     context: SimulationContext,
     tasks: T,
-    queues: Vec<VecDeque<Task>>,
+    busy_until: Vec<f64>,
     completed: f64,
     response: f64,
 }
@@ -116,29 +116,20 @@ impl<T: Iterator<Item = Task>> Cluster<T> {
             self.context.emit_ordered_self(Arrival { task }, task.arrival - self.context.time());
         }
     }
-
-    fn serve_next(&mut self, server: usize) {
-        if let Some(task) = self.queues[server].front() {
-            self.context.emit_self(Completion { server }, task.service);
-        }
-    }
 }
 
 impl<T: Iterator<Item = Task>> EventHandler for Cluster<T> {
     fn on(&mut self, event: Event) {
         cast!(match event.data {
             Arrival { task } => {
-                self.queues[task.server].push_back(task);
-                if self.queues[task.server].len() == 1 {
-                    self.serve_next(task.server);
-                }
+                let finish = self.busy_until[task.server].max(event.time) + task.service;
+                self.busy_until[task.server] = finish;
+                self.context.emit_self(Completion { arrival: task.arrival }, finish - event.time);
                 self.expect_task();
             }
-            Completion { server } => {
-                let task = self.queues[server].pop_front().expect("only a running task completes");
+            Completion { arrival } => {
                 self.completed += 1.0;
-                self.response += event.time - task.arrival;
-                self.serve_next(server);
+                self.response += event.time - arrival;
             }
         })
     }
