@@ -2,7 +2,7 @@
 
 use cirrosim_kernel::Distribution;
 use cirrosim_models::Watch;
-use cirrosim_models::cluster::{Tasks, World};
+use cirrosim_models::cluster::{Failures, Tasks, World};
 use cirrosim_sdk::cluster::Decision;
 use proptest::prelude::*;
 
@@ -59,6 +59,18 @@ fn random_and_load_balancing_spread_tasks_evenly_over_idle_servers_of_any_speed(
             .zip([1e4, 1e4, 0.0, 1e4, 1e4])
             .for_each(|(count, expected)| assert_near(count, expected, 0.04));
     }
+}
+
+#[test]
+fn drawing_ahead_in_a_large_cluster_leaves_the_random_choices_as_they_were() {
+    let tasks = Tasks::Poisson(poisson(150.0, Distribution::Exp { mean: 1.0, shift: 0.0 }));
+    let [up, down] = [20.0, 2.0].map(|mean| Distribution::Exp { mean: seconds(mean), shift: seconds(0.0) });
+    let (failures, on_failure) = (Failures::Renewal { up, down }, crash(0.0, 0.0, true));
+    let world = World { slot: Some(seconds(1.0)), failures, on_failure, ..world(100_000, 4.0, tasks) };
+    let mut one_by_one = Bundled::new("power-of-two", &[("choices", "1")], 0).unwrap();
+    let expected = one_by_one.episode(start(&world, Watch::default()), false, |_, _, _| {}).unwrap();
+    assert!(expected.get("retries") > 0.0);
+    assert_eq!(run_bundled("random", &world).outcome.fingerprint, expected.outcome.fingerprint);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The state of the servers and their VMs, and what they have drawn.
 
+use std::hint::black_box;
+
 use cirrosim_abi::cluster::{ALL_TYPES, ClusterColumns};
 use cirrosim_kernel::Time;
 
@@ -10,6 +12,8 @@ const MICROWATTS: f64 = 1e6;
 
 /// What the servers of a group share. Power is in microwatts times the number of types, which keeps it whole.
 struct Group {
+    /// The number after its last server's.
+    end: u32,
     mips: f64,
     idle_power: i64,
     power_per_vm: i64,
@@ -34,9 +38,8 @@ pub(super) struct Usage {
 pub(super) struct Servers {
     pub(super) columns: ClusterColumns,
     task_types: usize,
+    /// Searching them is quicker than a column by server would be, which in a large cluster is not in the cache.
     groups: Vec<Group>,
-    /// By server. So narrow a column stays in the cache where a speed and two powers would not.
-    group: Vec<u16>,
     /// By server: where it is among the available ones.
     place: Vec<u32>,
     power: Meter,
@@ -47,10 +50,7 @@ pub(super) struct Servers {
 impl Servers {
     pub(super) fn new(world: &World) -> Servers {
         let (count, task_types) = (world.server_count() as usize, world.task_types as usize);
-        let numbered = (0..).zip(&world.servers);
-        let group: Vec<u16> =
-            numbered.flat_map(|(index, group)| std::iter::repeat_n(index, group.count as usize)).collect();
-        let each = || group.iter().map(|&group| &world.servers[usize::from(group)]);
+        let each = || world.servers.iter().flat_map(|group| std::iter::repeat_n(group, group.count as usize));
         let columns = ClusterColumns {
             mips: each().map(|group| group.mips).collect(),
             idle_watts: each().map(|group| group.idle_watts).collect(),
@@ -63,14 +63,15 @@ impl Servers {
             available_servers: (0..count as u32).collect(),
             ..ClusterColumns::default()
         };
-        let groups = world.servers.iter().map(|group| {
+        let groups = world.servers.iter().scan(0, |end, group| {
+            *end += group.count as u32;
             let [idle, busy] = [group.idle_watts, group.busy_watts].map(|watts| (watts * MICROWATTS).round() as i64);
-            Group { mips: group.mips, idle_power: idle * task_types as i64, power_per_vm: busy - idle }
+            Some(Group { end: *end, mips: group.mips, idle_power: idle * task_types as i64, power_per_vm: busy - idle })
         });
         let (power, on, mut available) = <(Meter, Meter, Meter)>::default();
         available.change(Time::ZERO, count as i64);
         let place = columns.available_servers.clone();
-        Servers { columns, task_types, groups: groups.collect(), group, place, power, on, available }
+        Servers { columns, task_types, groups: groups.collect(), place, power, on, available }
     }
 
     #[inline]
@@ -100,6 +101,12 @@ impl Servers {
         columns.engaged[server as usize] += starts;
         self.draw(now, server, starts.into(), switches_on.into());
         self.note(server, task_type);
+    }
+
+    /// Brings what [`Servers::complete`] will read into the cache.
+    #[inline]
+    pub(super) fn prefetch(&self, server: u32, task_type: u32) {
+        black_box((self.columns.queue_length[self.vm(server, task_type)], self.columns.engaged[server as usize]));
     }
 
     /// Ends a VM's running task.
@@ -172,7 +179,7 @@ impl Servers {
 
     #[inline]
     fn group_of(&self, server: u32) -> &Group {
-        &self.groups[usize::from(self.group[server as usize])]
+        &self.groups[self.groups.partition_point(|group| group.end <= server)]
     }
 
     /// Takes the changes as numbers, since a branch on them would be mispredicted half the time.
@@ -192,7 +199,7 @@ impl Servers {
     /// Completions are bounded by the tasks in progress, but failures could pile up between two decisions for ever.
     fn condense_changes(&mut self) {
         let ClusterColumns { changed_server, changed_type, first_change, .. } = &mut self.columns;
-        if changed_server.len() > 2 * self.group.len() + 64 {
+        if changed_server.len() > 2 * self.place.len() + 64 {
             *first_change += changed_server.len() as u64;
             changed_server.sort_unstable();
             changed_server.dedup();

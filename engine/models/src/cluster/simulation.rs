@@ -24,6 +24,9 @@ const LEAST_PATIENCE: Time = Time::HOUR;
 /// The class of all that is not a completion.
 const AFTER_COMPLETIONS: u8 = 1;
 
+/// How many completions are handled together.
+const BULK: usize = 64;
+
 /// Where a simulation has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -51,6 +54,8 @@ struct Doomed {
 pub struct Simulation {
     rules: Rules,
     kernel: Kernel<Completion>,
+    /// Empty between calls, and kept for its memory.
+    bulk: Vec<(Time, Completion)>,
     arrivals: Arrivals,
     incidents: Incidents,
     pending: Pending,
@@ -74,6 +79,7 @@ impl Simulation {
         Ok(Simulation {
             rules: world.to_abi(),
             kernel: Kernel::default(),
+            bulk: Vec::new(),
             arrivals: Arrivals::new(world, streams),
             incidents: Incidents::new(world, streams),
             pending: Pending::default(),
@@ -102,13 +108,15 @@ impl Simulation {
             let at = self.next_pause.min(self.arrivals.due()).min(self.pending.due());
             if at > self.last_boundary && self.pending.due() == Time::NEVER && self.doomed.is_empty() {
                 // No decision can follow, and no failure can touch the tasks that are left.
-                while let Some(completion) = self.kernel.step() {
-                    self.complete(completion);
-                }
+                self.complete_in_bulk(Kernel::step);
                 return Step::Finished;
             }
-            while let Some(completion) = self.kernel.step_before(at, AFTER_COMPLETIONS) {
-                self.complete(completion);
+            if self.rules.slot > 0 {
+                self.complete_in_bulk(|kernel| kernel.step_before(at, AFTER_COMPLETIONS));
+            } else {
+                while let Some(completion) = self.kernel.step_before(at, AFTER_COMPLETIONS) {
+                    self.complete(self.kernel.now(), completion);
+                }
             }
             if at >= self.next_boundary {
                 self.next_boundary = self.boundary_from(at + Time(1));
@@ -186,12 +194,26 @@ impl Simulation {
         Ok(Outcome { input: input.value(), ..self.accounts.close(&self.servers, self.kernel.now(), arrived) })
     }
 
+    /// No completion schedules an event, so many can be taken at once, and wait for their servers' memory together.
+    #[inline(never)]
+    fn complete_in_bulk(&mut self, mut next: impl FnMut(&mut Kernel<Completion>) -> Option<Completion>) {
+        let (mut bulk, mut more) = (std::mem::take(&mut self.bulk), true);
+        while more {
+            let timed = std::iter::from_fn(|| next(&mut self.kernel).map(|event| (self.kernel.now(), event)));
+            bulk.extend(timed.take(BULK));
+            more = bulk.len() == BULK;
+            bulk.iter().for_each(|(_, event)| self.servers.prefetch(event.server, event.task_type));
+            bulk.drain(..).for_each(|(at, completion)| self.complete(at, completion));
+        }
+        self.bulk = bulk;
+    }
+
     #[inline(always)]
-    fn complete(&mut self, Completion { server, task_type }: Completion) {
-        self.servers.complete(self.kernel.now(), server, task_type);
+    fn complete(&mut self, now: Time, Completion { server, task_type }: Completion) {
+        self.servers.complete(now, server, task_type);
         self.accounts.completed();
         if let Some(log) = &mut self.log {
-            log.completion(self.kernel.now(), server, task_type);
+            log.completion(now, server, task_type);
         }
     }
 
