@@ -53,7 +53,7 @@ pub(crate) fn sweep() -> Result {
 
 pub(crate) fn cores() -> Result {
     let scenario = scenarios().join("abundo/a.ron");
-    let with = |jobs| lap(&scenario, &["--replications", "2", "--jobs", jobs]);
+    let with = |jobs| lap(&scenario, &["--replications", "2", "--set", "model.jobs.0.count=100000", "--jobs", jobs]);
     let laps @ [one, two] = race(2, [&|| with("1"), &|| with("2")])?;
     agree(0.0, &laps)?;
     let (work, other) = (format!("{} runs on two cores", two.count), format!("one core {:.1} s", one.seconds));
