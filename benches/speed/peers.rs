@@ -41,12 +41,14 @@ pub(crate) fn run() -> Result {
     for pending in [1000, 10_000] {
         let hold = Hold { pending, events: 200_000, delays: Delays::Exponential };
         let draws = std::iter::repeat_with(hold.draws()).take(pending + hold.events).map(|delay| delay.seconds());
-        let work = format!("Kernel event, {} pending", grouped(pending));
+        let work = format!("Kernel event, {} pending (short run)", grouped(pending));
         compare(&work, "hold", pending, draws.collect(), &|| Ok(hold.on_kernel()))?;
     }
     let fifo = Fifo::with_about(3e5);
     let draws = fifo.tasks().flat_map(|task| [task.arrival, task.service, task.server as f64]);
-    compare("Task, 10,000 equal servers, `random`", "fifo", SERVERS, draws.collect(), &|| fifo.on_cirrosim())
+    compare("Task, 10,000 equal servers, `random` (short run)", "fifo", SERVERS, draws.collect(), &|| {
+        fifo.on_cirrosim()
+    })
 }
 
 fn lap(command: &mut Command) -> Result<Lap> {
