@@ -1,7 +1,9 @@
 //! cirrosim compares cloud policies on identical events. Its interface is the `cirrosim` command; to write a policy
 //! in Rust, use `cirrosim-sdk`.
 //!
-//! This library only joins the engine to the bundled policies, for the command and for the Python package.
+//! This library only joins the engine to the bundled policies and scenarios, for the command and for the Python package.
+
+mod scenarios;
 
 use std::ffi::OsString;
 
@@ -12,6 +14,7 @@ use cirrosim_experiment::{Bundled, Runtime};
 pub fn runtime(mut command: Vec<OsString>) -> Runtime {
     command.push(cirrosim_cli::WORKER.into());
     let library = option_env!("CIRROSIM_LIBRARY").zip(option_env!("CIRROSIM_LIBRARY_SHA256"));
-    let bundled = Bundled { library, linked: cirrosim_policies::table(), build: env!("CIRROSIM_BUILD") };
+    let bundled =
+        Bundled { library, linked: cirrosim_policies::table(), build: env!("CIRROSIM_BUILD"), files: scenarios::FILES };
     Runtime { bundled, worker: command, scripts: None }
 }

@@ -55,7 +55,7 @@ fn a_mistake_in_the_file_is_shown_where_it_was_made() {
 #[test]
 fn a_mistake_on_the_command_line_is_shown_there() {
     let mistakes: &[(&str, &[&str])] = &[
-        ("run missing.ron", &["cannot read missing.ron"]),
+        ("run missing.ron", &["there is no file or bundled scenario `missing.ron`"]),
         ("run s.ron --set model.jobs.0.dedline=9h", &["--set:1:1", "did you mean `deadline`?"]),
         ("run s.ron --set model.jobs.1.work=1h", &["has no entry `1`", "it has 1"]),
         ("run s.ron --set model.slot.length=1h", &["has no part `length`"]),

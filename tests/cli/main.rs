@@ -1,6 +1,7 @@
 //! The command line, used as a person would use it.
 
 mod advice;
+mod bundled;
 #[path = "../common/mod.rs"]
 mod common;
 mod docs;

@@ -21,7 +21,7 @@ fn the_bundled_policies_come_from_a_library_and_the_linked_copy_gives_the_same_r
         let path = format!("{ROOT}/plugins/templates/scenarios/{model}.ron");
         let request = Request {
             sets: vec![(String::new(), "replications=1".into())],
-            ..Request::from_file(path.as_ref()).unwrap()
+            ..Request::open(path.as_ref(), &runtime.bundled).unwrap()
         };
         let experiment = Experiment::new(request, Catalog::in_process(&runtime)).unwrap();
         assert_eq!(experiment.catalog.bundled_from(), None);

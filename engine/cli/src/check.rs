@@ -13,7 +13,7 @@ pub(crate) fn run(arguments: Arguments, runtime: &Runtime) -> Result<Exit> {
     scenario::slowness(experiment.all_runs).inspect(|warning| console::warn(warning));
     console::print(&format!(
         "{} is valid: the {} model, {}, {}, {}\n",
-        printable(&experiment.request.path.to_string_lossy()),
+        printable(&experiment.request.name()),
         experiment.cells[0].model.name(),
         counted(experiment.cells.len(), "cell"),
         counted(experiment.labels.len(), "policy"),

@@ -7,6 +7,7 @@ mod policies;
 mod report;
 mod run;
 mod scenario;
+mod scenarios;
 mod trace;
 mod verify;
 
@@ -47,6 +48,8 @@ enum Command {
     Trace(trace::Arguments),
     /// List policies, their parameters and where each was loaded from
     Policies(policies::Arguments),
+    /// List the bundled scenarios, or copy them to edit
+    Scenarios(scenarios::Arguments),
     /// Write a working policy or a scenario to start from
     #[command(subcommand)]
     New(new::Arguments),
@@ -78,6 +81,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, runtime: &Runtime) ->
         Command::Check(arguments) => check::run(arguments, runtime),
         Command::Trace(arguments) => trace::run(arguments),
         Command::Policies(arguments) => policies::run(arguments, runtime),
+        Command::Scenarios(arguments) => scenarios::run(arguments, runtime),
         Command::New(arguments) => new::run(arguments, runtime),
         Command::Verify(arguments) => verify::run(arguments, runtime),
         Command::Worker => cirrosim_experiment::serve(runtime).map(|()| Exit::Done),

@@ -62,7 +62,7 @@ pub(crate) fn run(arguments: Arguments, runtime: &Runtime) -> Result<Exit> {
             } else {
                 path.join("scenario.ron")
             };
-            write(&[(path.clone(), model.templates().scenario.into())])?;
+            write(&[(path.clone(), model.templates().scenario)])?;
             return next_steps(&path, &[format!("cirrosim run {}", quoted(&path.to_string_lossy()))]);
         }
     };
@@ -91,7 +91,7 @@ fn name(dir: &Path, runtime: &Runtime) -> String {
 }
 
 /// Writes all the files, or none if one is there already.
-fn write(files: &[(PathBuf, String)]) -> Result<()> {
+pub(crate) fn write(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<()> {
     if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Error::input(format!("{} is there already, so nothing was written", path.display()))
             .help("choose another place"));

@@ -9,7 +9,7 @@ use crate::console::{self, quoted};
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Arguments {
-    /// A RON file
+    /// A RON file, or one of the names that `cirrosim scenarios` lists
     scenario: PathBuf,
     /// Add a bundled policy, or a plugin's policies
     #[arg(long, value_name = "NAME|PATH")]
@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 impl Arguments {
     /// Reads and checks the scenario, and prints what the user should know about its files.
     pub(crate) fn open(&self, catalog: Catalog) -> Result<Experiment> {
-        let mut request = Request::from_file(&self.scenario)?;
+        let mut request = Request::open(&self.scenario, &catalog.runtime.bundled)?;
         request.policies.clone_from(&self.policy);
         request.sets.extend(self.set.iter().map(|set| ("--set".into(), set.clone())));
         request.sets.extend(self.numbers().map(|(name, number)| (format!("--{name}"), format!("{name}={number}"))));

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cirrosim_host::{Plugin, PolicyInfo, find_library};
-use cirrosim_sdk::export::Table;
 use serde::{Deserialize, Serialize};
 
 use crate::files::digest_file;
-use crate::{Error, Result, execute};
+use crate::{Bundled, Error, Result, execute};
 
 /// What only the outermost program knows.
 #[derive(Clone)]
@@ -23,28 +22,6 @@ pub struct Runtime {
 
 /// Loads a `.py` file as a plugin.
 pub type ScriptLoader = fn(&Path) -> std::result::Result<Plugin, String>;
-
-/// The policies that come with the program.
-#[derive(Clone, Copy)]
-pub struct Bundled {
-    /// The library that the build made, and its digest. An installed program has outlived it.
-    pub library: Option<(&'static str, &'static str)>,
-    /// The same policies, linked into the program.
-    pub linked: &'static Table,
-    /// Changes whenever the engine or these policies do, so that saved runs of another build are not reused.
-    pub build: &'static str,
-}
-
-impl Bundled {
-    /// The policies, and the library that they were loaded from, if any.
-    pub fn load(&self) -> (Plugin, Option<&'static Path>) {
-        let library = self.library.map(|(path, digest)| (Path::new(path), digest));
-        let intact = library.filter(|&(path, digest)| digest_file(path).is_ok_and(|found| found == digest));
-        intact.and_then(|(path, _)| Some((Plugin::load(path).ok()?, Some(path)))).unwrap_or_else(|| {
-            (Plugin::linked(self.linked).expect("the bundled policies have valid descriptors"), None)
-        })
-    }
-}
 
 impl Runtime {
     /// Loads a plugin into this process.
@@ -79,7 +56,7 @@ impl PluginInfo {
 
 #[derive(Clone)]
 pub struct Catalog {
-    pub(crate) runtime: Runtime,
+    pub runtime: Runtime,
     pub(crate) bundled: Plugin,
     bundled_from: Option<&'static Path>,
     pub(crate) plugins: BTreeMap<PathBuf, PluginInfo>,

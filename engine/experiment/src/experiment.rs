@@ -125,7 +125,7 @@ impl Experiment {
     /// Reads and checks every cell, so that no mistake in the input waits for its run to show.
     pub fn new(request: Request, mut catalog: Catalog) -> Result<Experiment> {
         let (grid, mut files) = (Grid::new(&request, &mut catalog)?, Files::default());
-        let (mut cells, mut warnings) = (Vec::<Cell>::new(), Vec::new());
+        let (mut cells, mut warnings) = (Vec::<Cell>::new(), Vec::from_iter(request.passed_over()));
         let (mut runs, mut longest_run, mut all_runs) = (0, 0.0_f64, 0.0);
         for index in 0..grid.cells {
             let cell = Cell::new(&grid, index, &mut catalog, &mut files)?;

@@ -143,7 +143,7 @@ fn provenance(experiment: &Experiment) -> serde_json::Value {
         "finished_unix_seconds": std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs()),
         "working_folder": std::env::current_dir().unwrap_or_default().to_string_lossy(),
         "builds": experiment.builds(),
-        "scenario_path": request.path,
+        "scenario": request.name(),
         "scenario_text": request.text,
         "set": request.sets.iter().map(|(_, setting)| setting).collect::<Vec<_>>(),
         "policy": request.policies,

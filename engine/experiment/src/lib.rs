@@ -2,6 +2,7 @@
 //!
 //! [`Experiment::new`] reads and checks a [`Request`], and [`execute`] runs it.
 
+mod bundled;
 mod catalog;
 mod document;
 mod error;
@@ -14,6 +15,7 @@ mod merge;
 mod mirror;
 pub mod models;
 mod params;
+mod request;
 mod results;
 mod run;
 mod scenario;
@@ -21,7 +23,8 @@ mod statistics;
 mod verify;
 mod window;
 
-pub use catalog::{Bundled, Catalog, PluginInfo, Runtime, ScriptLoader};
+pub use bundled::Bundled;
+pub use catalog::{Catalog, PluginInfo, Runtime, ScriptLoader};
 pub use error::{Error, Result};
 pub use execute::{Options, Progress, Shard, Tally, execute, execute_runs, serve};
 pub use experiment::{Cell, Experiment, RunId};
@@ -29,6 +32,6 @@ pub use folder::{Folder, write_atomically};
 pub use lineup::Entrant;
 pub use merge::merge;
 pub use mirror::Mirror;
+pub use request::Request;
 pub use results::{Charts, Interval, ResolvedCell, ResolvedPolicy, ResolvedScenario, Results, Run, Status, Summary};
-pub use scenario::Request;
 pub use verify::{Check, verify};

@@ -1,69 +1,16 @@
 //! A scenario file and the command line's changes to it, expanded into one tree for each cell.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::document::{Field, Kind, Node, is_within, read_text};
-use crate::error::{Folders, Place, Source};
+use crate::document::{Field, Kind, Node, is_within};
 use crate::models::ModelSpec;
-use crate::{Catalog, Error, Mirror, Result, lineup};
+use crate::{Catalog, Error, Request, Result, lineup};
 
 const MOST_CELLS: usize = 100_000;
 const MOST_REPLICATIONS: u32 = 1_000_000;
 const MOST_EPISODES: u32 = 1_000_000;
-
-/// What the user asked for. A worker is sent the same, so the file is read only once.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Request {
-    /// The scenario's file. It names the text in errors, and relative paths start from its folder.
-    pub path: PathBuf,
-    pub text: String,
-    /// `PATH=VALUE`, each with the flag that gave it.
-    pub sets: Vec<(String, String)>,
-    /// Names or paths to add to the scenario's policies.
-    pub policies: Vec<String>,
-    /// Set if the request was made on another machine.
-    pub mirror: Option<Mirror>,
-}
-
-impl Request {
-    pub fn from_file(path: &Path) -> Result<Request> {
-        // The path travels to the workers as JSON.
-        let path = path
-            .to_str()
-            .map(Path::new)
-            .ok_or_else(|| Error::input(format!("the path {} is not UTF-8", path.display())).help("rename it"))?;
-        Ok(Request { path: path.into(), text: read_text(path)?, ..Request::default() })
-    }
-
-    fn folders(&self) -> Folders {
-        Folders { starts: vec![self.path.parent().unwrap_or(Path::new("")).into()], mirror: self.mirror.clone() }
-    }
-
-    /// An argument's relative paths start from the working folder or, failing that, from the scenario's.
-    pub(crate) fn argument(&self, flag: &str, text: &str) -> Arc<Source> {
-        let mut folders = self.folders();
-        folders.starts.insert(0, PathBuf::new());
-        folders.starts.dedup();
-        Arc::new(Source { name: flag.into(), text: text.into(), folders })
-    }
-
-    fn setting(&self, flag: &str, text: &str) -> Result<Field> {
-        let source = self.argument(flag, text);
-        let path = text.split('=').next().unwrap_or(text);
-        let place = Place { source: source.clone(), range: 0..path.len() };
-        if path.len() == text.len() {
-            return Err(Error::input("this setting has no value")
-                .at(&place)
-                .help("write PATH=VALUE, as in `model.jobs.0.deadline=9h`"));
-        }
-        Ok(Field { name: path.trim().into(), place, value: Node::parse_argument(&source, path.len() + 1)? })
-    }
-}
 
 /// One cell's scenario. The ignored fields are listed so that a misspelling of one gets the right suggestion.
 #[derive(Deserialize)]
@@ -134,7 +81,7 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub(crate) fn new(request: &Request, catalog: &mut Catalog) -> Result<Grid> {
-        let mut base = Node::parse(&request.path.to_string_lossy(), &request.text, request.folders())?;
+        let mut base = Node::parse(&request.name(), &request.text, request.folders())?;
         if !matches!(base.kind, Kind::Fields(..)) {
             return Err(base
                 .error("this is not a scenario")

@@ -17,7 +17,7 @@ Scenario = str | os.PathLike[str]
 class Request:
     path: str
     text: str | None
-    """None: it is read from `path`."""
+    """None: `path` is a file or a bundled scenario's name."""
     sets: list[tuple[str, str]]
     """Each `PATH=VALUE`, with the argument that gave it."""
     policies: list[str] = field(default_factory=list)

@@ -42,7 +42,7 @@ def run(
     A run that fails is part of the results, and its error is printed. Bad input raises `cirrosim.Error`.
 
     Args:
-        scenario: A RON file's path, or its text.
+        scenario: A RON file's path or text, or a bundled scenario's name.
         policies: Added to the scenario's: classes, bundled policies' names, and paths of plugins or `.py` files.
         set: Changes to the scenario, as in `{"model.jobs.0.deadline": "9h"}`.
         seed: Replaces the scenario's.

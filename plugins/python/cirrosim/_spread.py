@@ -117,7 +117,7 @@ def _wrap(request: Request, experiment: _native.Experiment) -> _Parcel:
     for size, path in sorted((path.stat().st_size, path) for path in named if path not in code):
         room -= size
         files[str(path)] = path.read_bytes() if room >= 0 else None
-    request = dataclasses.replace(request, text=experiment.text)
+    request = dataclasses.replace(request, path=str(experiment.path), text=experiment.text)
     order = {os.path.abspath(folder): place for place, folder in reversed(list(enumerate(sys.path)))}
     folders = sorted(set(folders), key=lambda folder: (order.get(folder, len(order)), folder))
     return _Parcel(request, os.getcwd(), files, folders, experiment.build, _resolved(experiment))

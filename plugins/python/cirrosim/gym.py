@@ -71,7 +71,7 @@ class SpotEnv(_Env[_Vector]):
     """Action 0 waits, 1 buys on demand, and 2 + i bids `bids[i]` times the on-demand price. The reward is minus cost.
 
     Args:
-        scenario: A RON file's path, or its text. Its policies play no part.
+        scenario: A RON file's path or text, or a bundled scenario's name. Its policies play no part.
         set: Changes to it, as for `cirrosim.run`.
         cell: Which cell of its sweep to play.
         training: Plays its training episodes, and so none of the events on which policies are scored.

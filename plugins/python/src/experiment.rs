@@ -98,9 +98,13 @@ impl Experiment {
     fn new(py: Python, asked: Asked, command: Vec<OsString>) -> PyResult<Experiment> {
         let Asked { path, text, sets, policies, timeout, in_process, mirror } = asked;
         let timeout = timeout.map(|text| parse_timeout(&text)).transpose()?;
-        let text = text.map_or_else(|| Request::from_file(&path).map(|request| request.text), Ok).map_err(raise)?;
+        let runtime = runtime(command);
+        let scenario = match text {
+            Some(text) => Request { path, text, ..Request::default() },
+            None => Request::open(&path, &runtime.bundled).map_err(raise)?,
+        };
         let mirror = mirror.map(|(root, working_folder)| Mirror { root, working_folder });
-        let (request, runtime) = (Request { path, text, sets, policies, mirror }, runtime(command));
+        let request = Request { sets, policies, mirror, ..scenario };
         let inner = if in_process {
             let opened = engine::Experiment::new(request, Catalog::in_process(&runtime));
             py.check_signals().map(|()| opened)
@@ -114,6 +118,11 @@ impl Experiment {
     #[staticmethod]
     fn place(mirror: (PathBuf, PathBuf), path: PathBuf) -> PathBuf {
         Mirror { root: mirror.0, working_folder: mirror.1 }.place(&path)
+    }
+
+    #[getter]
+    fn path(&self) -> &PathBuf {
+        &self.inner.request.path
     }
 
     #[getter]

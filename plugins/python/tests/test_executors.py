@@ -146,3 +146,10 @@ def test_dask_gives_the_same_bytes_although_a_worker_is_killed_midway(study, tmp
             shutil.rmtree(home)
             psutil.Process(victim).send_signal(signal.SIGKILL)
             assert running.result(300).to_json() == expected.to_json()
+
+
+def test_a_bundled_scenario_runs_by_name_here_and_on_an_executor():
+    arguments = {"scenario": "spot", "set": {"model.jobs.0.count": 20}, "replications": 2}
+    with ThreadPoolExecutor(2) as executor:
+        spread = cirrosim.run(**arguments, executor=executor)
+    assert len(spread.runs) == 10 and spread.to_json() == cirrosim.run(**arguments).to_json()

@@ -81,7 +81,7 @@ def test_what_is_saved_is_what_the_command_saves_and_loads_again():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scenario": "none.ron"}, "cannot read none.ron"),
+        ({"scenario": "none.ron"}, "no file or bundled scenario `none.ron`"),
         ({"policies": ["on-demnd"]}, "did you mean `on-demand`"),
         ({"set": {"model.slto": "1h"}}, "did you mean `slot`"),
         ({"set": {"model.on_demand_price": float("nan")}}, "not a finite number"),

@@ -1,0 +1,109 @@
+//! What the user asked for: a scenario's text, and the changes to it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::document::{Field, Node, read_text};
+use crate::error::{Folders, Place, Source};
+use crate::{Bundled, Error, Mirror, Result};
+
+/// A worker is sent the same, so the file is read only once.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Request {
+    /// The scenario's file. Relative paths start from its folder.
+    pub path: PathBuf,
+    pub text: String,
+    /// `PATH=VALUE`, each with the flag that gave it.
+    pub sets: Vec<(String, String)>,
+    /// Names or paths to add to the scenario's policies.
+    pub policies: Vec<String>,
+    /// Set if the request was made elsewhere, and its files are copies.
+    pub mirror: Option<Mirror>,
+    /// A bundled scenario's name, and the folder that holds its files for as long as the request lives.
+    #[serde(skip)]
+    pub bundled: Option<(String, Arc<TempDir>)>,
+}
+
+impl Request {
+    /// A file or, if there is none of that name, a bundled scenario.
+    pub fn open(scenario: &Path, bundled: &Bundled) -> Result<Request> {
+        // The path travels to the workers as JSON.
+        let name = scenario
+            .to_str()
+            .ok_or_else(|| Error::input(format!("the path {} is not UTF-8", scenario.display())).help("rename it"))?;
+        if !scenario.is_dir() && scenario.try_exists().unwrap_or(true) {
+            return Ok(Request { path: scenario.into(), text: read_text(scenario)?, ..Request::default() });
+        }
+        let name = name.replace(std::path::MAIN_SEPARATOR, "/");
+        let names: Vec<_> = bundled.scenarios().map(|(name, _)| name).collect();
+        if !names.contains(&name.as_str()) {
+            return Err(unknown(scenario, &names));
+        }
+        let folder = tempfile::Builder::new().prefix("cirrosim-").tempdir().map_err(|cause| {
+            Error::failure(format!("cannot unpack `{name}` in {}: {cause}", std::env::temp_dir().display()))
+                .help("set TMPDIR to a folder that you can write to")
+        })?;
+        bundled.unpack(folder.path())?;
+        let request = Request::open(&folder.path().join(format!("{name}.ron")), bundled)?;
+        Ok(Request { bundled: Some((name, Arc::new(folder))), ..request })
+    }
+
+    /// What messages call the scenario.
+    pub fn name(&self) -> String {
+        match (&self.bundled, &self.mirror) {
+            (Some((name, _)), _) => name.clone(),
+            (None, Some(mirror)) => mirror.place(&self.path).display().to_string(),
+            (None, None) => self.path.display().to_string(),
+        }
+    }
+
+    /// A warning if the user may have meant an edited copy of the bundled scenario.
+    pub(crate) fn passed_over(&self) -> Option<String> {
+        let (name, _) = self.bundled.as_ref()?;
+        let file = format!("{name}.ron");
+        (read_text(file.as_ref()).ok()? != self.text)
+            .then(|| format!("`{name}` is the bundled scenario; to run the different one here, write `{file}`"))
+    }
+
+    pub(crate) fn folders(&self) -> Folders {
+        Folders { starts: vec![self.path.parent().unwrap_or(Path::new("")).into()], mirror: self.mirror.clone() }
+    }
+
+    /// An argument's relative paths start from the working folder or, failing that, from the scenario's.
+    pub(crate) fn argument(&self, flag: &str, text: &str) -> Arc<Source> {
+        let mut folders = self.folders();
+        folders.starts.insert(0, PathBuf::new());
+        folders.starts.dedup();
+        Arc::new(Source { name: flag.into(), text: text.into(), folders })
+    }
+
+    pub(crate) fn setting(&self, flag: &str, text: &str) -> Result<Field> {
+        let source = self.argument(flag, text);
+        let path = text.split('=').next().unwrap_or(text);
+        let place = Place { source: source.clone(), range: 0..path.len() };
+        if path.len() == text.len() {
+            return Err(Error::input("this setting has no value")
+                .at(&place)
+                .help("write PATH=VALUE, as in `model.jobs.0.deadline=9h`"));
+        }
+        Ok(Field { name: path.trim().into(), place, value: Node::parse_argument(&source, path.len() + 1)? })
+    }
+}
+
+fn unknown(scenario: &Path, bundled: &[&str]) -> Error {
+    let name = scenario.display().to_string();
+    if scenario.is_dir() {
+        return Error::input(format!("{name} is a folder, not a scenario"))
+            .help("name a .ron file; to do the experiment in a results folder again, use `cirrosim reproduce`");
+    }
+    let error = Error::input(format!("there is no file or bundled scenario `{name}`"));
+    let file = format!("{name}.ron");
+    if Path::new(&file).is_file() {
+        error.help(format!("did you mean `{file}`?"))
+    } else {
+        error.help(format!("check the path, or choose from `{}`", bundled.join("`, `")))
+    }
+}
