@@ -10,6 +10,7 @@ mod errors;
 mod faults;
 mod new;
 mod plugins;
+mod reproduce;
 mod results;
 #[cfg(unix)]
 mod resume;

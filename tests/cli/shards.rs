@@ -78,5 +78,7 @@ fn report_shows_the_last_run_in_a_folder_however_it_was_divided() {
         }
         assert_eq!(sandbox.json("report out --out elsewhere")["scenario"]["cells"][0]["seed"], seed);
     }
-    assert!(sandbox.read("out/provenance-2-of-2.json").contains("seed=4"));
+    for folder in ["out", "elsewhere"] {
+        sandbox.run(&format!("reproduce {folder}")).ends_with(0).says(&["the same bytes"]);
+    }
 }

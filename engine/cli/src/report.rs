@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cirrosim_experiment::{Error, Experiment, Folder, Result, Results, Run, Status, merge};
+use cirrosim_experiment::{Error, Folder, Inputs, Origin, Result, Results, Run, Status, merge};
 use cirrosim_report::counted;
 
 use crate::{Exit, console};
@@ -43,7 +43,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit> {
         .for_each(|run| console::error(&failure(run)));
     let shown = show(&results, arguments.json);
     // Another baseline is a view: the stored results keep the bytes that a run gives.
-    save(&Folder::open(out)?, &merged, &results, None)?;
+    save(&Folder::open(out)?, &merged, &results, Origin::Merge(Inputs::read(first).ok().as_ref()))?;
     shown
 }
 
@@ -73,8 +73,10 @@ pub(crate) fn show(results: &Results, json: bool) -> Result<Exit> {
 }
 
 /// Saves `stored` as the folder's results, and makes the report from `shown`.
-pub fn save(folder: &Folder, stored: &Results, shown: &Results, experiment: Option<&Experiment>) -> Result<()> {
-    if let Some(earlier) = folder.save(stored, experiment)? {
+pub fn save(folder: &Folder, stored: &Results, shown: &Results, origin: Origin) -> Result<()> {
+    let saved = folder.save(stored, origin)?;
+    saved.warnings.iter().for_each(|warning| console::warn(warning));
+    if let Some(earlier) = saved.earlier {
         console::note(&format!("The files that these replace are now in {}", earlier.display()));
     }
     let path = folder.path().display();

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use cirrosim_experiment::{
-    Catalog, Error, Experiment, Folder, Options, Progress, Result, RunId, Runtime, Shard, Status, execute,
+    Catalog, Error, Experiment, Folder, Options, Origin, Progress, Result, Results, RunId, Runtime, Shard, Status,
+    execute,
 };
 use cirrosim_kernel::Time;
 use cirrosim_report::counted;
@@ -24,6 +25,13 @@ const DAY: f64 = 86_400.0;
 pub(crate) struct Arguments {
     #[command(flatten)]
     scenario: scenario::Arguments,
+    #[command(flatten)]
+    execution: Execution,
+}
+
+/// How the runs are done, and where their results go.
+#[derive(clap::Args)]
+pub(crate) struct Execution {
     /// Use this many worker processes [default: one for each core]
     #[arg(long, value_name = "N", value_parser = parse_jobs)]
     jobs: Option<usize>,
@@ -32,7 +40,7 @@ pub(crate) struct Arguments {
     timeout: Option<Duration>,
     /// Save each run here as it ends, then the results and the report. Saved runs are not done again
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
     /// Do only part I of N, counted from 1; `cirrosim report` merges the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -58,57 +66,64 @@ fn parse_jobs(text: &str) -> std::result::Result<usize, String> {
         .ok_or(format!("write a number from 1 to {MOST_JOBS}"))
 }
 
-pub(crate) fn parse_timeout(text: &str) -> std::result::Result<Duration, String> {
+pub fn parse_timeout(text: &str) -> std::result::Result<Duration, String> {
     match text.parse()? {
         Time::ZERO => Err("no run takes no time; write a duration such as 30s".into()),
         time => Ok(Duration::from_micros(time.0.unsigned_abs())),
     }
 }
 
-pub(crate) fn run(arguments: Arguments, runtime: &Runtime) -> Result<Exit> {
-    if arguments.shard.is_some() && arguments.out.is_none() && !arguments.json {
-        return Err(Error::input("this shard's results would be lost")
-            .help("add `--out DIR`, so that `cirrosim report` can merge them"));
-    }
-    let timeout = arguments.timeout;
-    let experiment = arguments.scenario.open(if arguments.in_process {
-        Catalog::in_process(runtime)
-    } else {
-        Catalog::new(runtime, timeout)
-    })?;
-    if experiment.longest_run > DAY && timeout.is_none() {
-        return Err(Error::input(format!(
-            "one run of this scenario would take about {}",
-            scenario::roughly(experiment.longest_run)
-        ))
-        .note("the time grows with the number of slots, jobs, tasks and failures")
-        .help("look for a `slot` or another duration in the wrong unit; to run it all the same, give a `--timeout`"));
-    }
-    let only = arguments.only.as_ref().map(|text| find_run(text, &experiment)).transpose()?;
-    let seconds = if only.is_some() {
-        experiment.longest_run
-    } else {
-        experiment.all_runs / f64::from(arguments.shard.map_or(1, |shard| shard.count))
-    };
-    scenario::slowness(seconds).inspect(|warning| console::warn(warning));
+pub(crate) fn run(Arguments { scenario, execution }: Arguments, runtime: &Runtime) -> Result<Exit> {
+    let experiment = scenario.open(execution.catalog(runtime))?;
+    execution.run(&experiment, &format!("cirrosim run {}", scenario.repeated())).map(|(_, exit)| exit)
+}
 
-    let mut folder = arguments.out.as_deref().map(Folder::open).transpose()?;
-    let options = Options {
-        jobs: arguments.jobs,
-        in_process: arguments.in_process,
-        timeout,
-        shard: arguments.shard,
-        only,
-        events: arguments.events.clone(),
-    };
-    let mut watcher = Watcher { arguments: &arguments, bar: None, failures: 0 };
-    let results = execute(&experiment, &options, folder.as_mut(), |progress| watcher.see(progress));
-    watcher.bar.inspect(ProgressBar::finish_and_clear);
-    let results = results?;
+/// `setting` is what the user calls the timeout.
+pub fn refuse_endless_runs(experiment: &Experiment, timeout: Option<Duration>, setting: &str) -> Result<()> {
+    if experiment.longest_run <= DAY || timeout.is_some() {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "one run of this scenario would take about {}",
+        scenario::roughly(experiment.longest_run)
+    ))
+    .note("the time grows with the number of slots, jobs, tasks and failures")
+    .help(format!(
+        "look for a `slot` or another duration in the wrong unit; to run it all the same, give a `{setting}`"
+    )))
+}
 
-    let shown = report::show(&results, arguments.json);
-    folder.map_or(Ok(()), |folder| report::save(&folder, &results, &results, Some(&experiment)))?;
-    shown
+impl Execution {
+    pub(crate) fn catalog(&self, runtime: &Runtime) -> Catalog {
+        if self.in_process { Catalog::in_process(runtime) } else { Catalog::new(runtime, self.timeout) }
+    }
+
+    /// Does the runs, then shows and saves their results. `command` opens the same experiment from a shell.
+    pub(crate) fn run(&self, experiment: &Experiment, command: &str) -> Result<(Results, Exit)> {
+        let &Execution { jobs, in_process, timeout, shard, .. } = self;
+        if shard.is_some() && self.out.is_none() && !self.json {
+            return Err(Error::input("this shard's results would be lost")
+                .help("add `--out DIR`, so that `cirrosim report` can merge them"));
+        }
+        refuse_endless_runs(experiment, timeout, "--timeout")?;
+        let only = self.only.as_ref().map(|text| find_run(text, experiment)).transpose()?;
+        let seconds = match only {
+            Some(_) => experiment.longest_run,
+            None => experiment.all_runs / f64::from(shard.map_or(1, |shard| shard.count)),
+        };
+        scenario::slowness(seconds).inspect(|warning| console::warn(warning));
+
+        let mut folder = self.out.as_deref().map(Folder::open).transpose()?;
+        let options = Options { jobs, in_process, timeout, shard, only, events: self.events.clone() };
+        let mut watcher = Watcher { command, timeout, bar: None, failures: 0 };
+        let results = execute(experiment, &options, folder.as_mut(), |progress| watcher.see(progress));
+        watcher.bar.inspect(ProgressBar::finish_and_clear);
+        let results = results?;
+
+        let shown = report::show(&results, self.json);
+        folder.map_or(Ok(()), |folder| report::save(&folder, &results, &results, Origin::Run(experiment)))?;
+        Ok((results, shown?))
+    }
 }
 
 fn find_run(text: &str, experiment: &Experiment) -> Result<RunId> {
@@ -132,7 +147,9 @@ fn find_run(text: &str, experiment: &Experiment) -> Result<RunId> {
 
 /// Shows progress, and failures as they happen.
 struct Watcher<'a> {
-    arguments: &'a Arguments,
+    /// The command, without the flags of [`Execution`].
+    command: &'a str,
+    timeout: Option<Duration>,
     /// indicatif draws it only on a terminal.
     bar: Option<ProgressBar>,
     failures: usize,
@@ -151,9 +168,9 @@ impl Watcher<'_> {
         if let Some(run) = progress.just_ended.filter(|run| run.status != Status::Ok) {
             self.failures += 1;
             let only = quoted(&format!("{}/{}/{}", run.cell, run.policy, run.replication));
-            let timeout = self.arguments.timeout.filter(|_| run.status == Status::Timeout);
+            let timeout = self.timeout.filter(|_| run.status == Status::Timeout);
             let timeout = timeout.map(|timeout| format!(" --timeout {}s", timeout.as_secs_f64())).unwrap_or_default();
-            let command = format!("cirrosim run {} --only {only}{timeout}", self.arguments.scenario.repeated());
+            let command = format!("{} --only {only}{timeout}", self.command);
             let error = match run.status {
                 Status::Crashed => report::failure(run).note("under a debugger, add `--in-process`"),
                 _ => report::failure(run),

@@ -12,6 +12,7 @@ use crate::{Exit, console};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
+    /// A dynamic library, with or without the system's prefix and suffix, or a .py file
     plugin: PathBuf,
     /// Give a parameter to each policy that has it
     #[arg(long, value_name = "NAME=VALUE")]

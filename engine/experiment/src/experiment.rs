@@ -1,6 +1,6 @@
 //! A checked scenario: its cells, and the runs that they make.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -112,8 +112,8 @@ pub struct Experiment {
     pub catalog: Catalog,
     pub cells: Vec<Cell>,
     pub labels: Vec<String>,
-    /// The traces, parameters' files and plugins that it names.
-    pub files: BTreeSet<PathBuf>,
+    /// The traces, parameters' files and plugins that it names, with their digests.
+    pub files: BTreeMap<PathBuf, String>,
     /// What the user should know before it runs.
     pub warnings: Vec<String>,
     /// Rough processor time in seconds, without the policies' own: of the longest run, and of them all.
@@ -159,7 +159,8 @@ impl Experiment {
             }
             cells.push(cell);
         }
-        let files = files.found.into_iter().chain(catalog.plugins.keys().cloned()).collect();
+        let plugins = catalog.plugins.iter().map(|(path, plugin)| (path.clone(), plugin.digest.clone()));
+        let files = files.found.into_iter().chain(plugins).collect();
         Ok(Experiment { request, catalog, cells, labels: grid.labels, files, warnings, longest_run, all_runs })
     }
 
@@ -184,8 +185,14 @@ impl Experiment {
     }
 
     /// What identifies the code that runs: the engine's build, and the digests of each label's plugins.
-    pub fn builds(&self) -> BTreeMap<String, String> {
-        let mut builds = BTreeMap::from([("cirrosim".to_string(), self.catalog.runtime.bundled.build.to_string())]);
+    pub(crate) fn builds(&self) -> BTreeMap<String, String> {
+        let mut builds = self.plugin_builds();
+        builds.insert("cirrosim".into(), self.catalog.runtime.bundled.build.into());
+        builds
+    }
+
+    pub(crate) fn plugin_builds(&self) -> BTreeMap<String, String> {
+        let mut builds = BTreeMap::<_, String>::new();
         for entrant in self.cells.iter().flat_map(|cell| &cell.entrants) {
             if let Some(path) = &entrant.plugin {
                 let (known, digest) = (

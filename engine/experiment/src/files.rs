@@ -1,7 +1,7 @@
 //! The files that a scenario names: read once, and digested so that a change to one is noticed.
 
 use std::any::{Any, TypeId};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Debug};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -112,8 +112,8 @@ fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
 #[derive(Default)]
 pub(crate) struct Files {
     cache: HashMap<(TypeId, String), Arc<dyn Any + Send + Sync>>,
-    /// Every file that any cell has used.
-    pub(crate) found: BTreeSet<PathBuf>,
+    /// Every file that any cell has used, with its digest.
+    pub(crate) found: BTreeMap<PathBuf, String>,
     /// The name and digest of each file that the current cell uses.
     pub(crate) used: Vec<(String, String)>,
     /// The files digested since this was last emptied.
@@ -144,11 +144,11 @@ impl Files {
     }
 
     pub(crate) fn digest(&mut self, path: &FilePath) -> Result<String> {
-        self.found.insert(path.found.clone());
         let take = |_: &mut Files| {
             Ok(Snapshot { stamp: stamp(&path.found), digest: digest_file(&path.found)?, path: path.clone() })
         };
         let snapshot = self.cached(format!("{:?}", path.found), take)?;
+        self.found.insert(path.found.clone(), snapshot.digest.clone());
         self.watched.push(snapshot.clone());
         Ok(snapshot.digest.clone())
     }

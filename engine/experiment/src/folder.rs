@@ -6,13 +6,30 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use crate::files::digest;
-use crate::{Error, Experiment, Result, Results, Run, Shard};
+use crate::inputs::INPUTS;
+use crate::{Error, Experiment, Inputs, Result, Results, Run, Shard};
 
 pub(crate) const RESULTS: &str = "results.json";
 const SAVED: &str = "saved";
 const UNFINISHED: &str = "unfinished";
 /// What is made from the results, and so moves aside with them. They go last, so that an interrupted move is finished.
 const OUTPUTS: [&str; 6] = ["report.html", "charts", "runs.csv", "summary.csv", "provenance.json", RESULTS];
+
+/// Where results came from.
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    Run(&'a Experiment),
+    /// Saved ones, and their inputs if those were kept.
+    Merge(Option<&'a Inputs>),
+}
+
+/// What the user should know about a save.
+#[derive(Default)]
+pub struct Saved {
+    /// Where the files that were replaced went.
+    pub earlier: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
 
 pub struct Folder {
     path: PathBuf,
@@ -77,8 +94,14 @@ impl Folder {
         self.path.join(SAVED).join(format!("{UNFINISHED}{}", suffix(shard)))
     }
 
-    /// Saves results, and with an experiment where they came from. Returns where the files that they replace went.
-    pub fn save(&self, results: &Results, experiment: Option<&Experiment>) -> Result<Option<PathBuf>> {
+    /// Saves results, with their inputs and their provenance.
+    pub fn save(&self, results: &Results, origin: Origin) -> Result<Saved> {
+        let (mut warnings, inputs_path) = (Vec::new(), self.path.join(INPUTS));
+        let (experiment, inputs) = match origin {
+            Origin::Run(experiment) => (Some(experiment), Inputs::of(experiment).stage(&inputs_path, &mut warnings)?),
+            Origin::Merge(Some(inputs)) => (None, inputs.stage(&inputs_path, &mut warnings)?),
+            Origin::Merge(None) => (None, None),
+        };
         let provenance_path = self.path.join(format!("provenance{}.json", suffix(results.shard)));
         let (path, text, own) = match results.shard {
             Some(_) => {
@@ -96,8 +119,9 @@ impl Folder {
         };
         let mut replaced = [shard_files(&self.path), list(&self.path, "provenance-", ".json")].concat();
         replaced.retain(is_superseded);
+        replaced.extend(inputs.as_ref().map(|_| inputs_path.clone()));
 
-        let moved = if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+        let earlier = if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
             self.move_aside(&replaced)?
         } else {
             // Written first, so that on a full disk the old results stay where they are.
@@ -106,6 +130,12 @@ impl Folder {
             pending.persist(&path).map_err(|error| Error::writing(&path, &error.error))?;
             moved
         };
+        // Another shard may have put the same there first.
+        if let Some(Err(cause)) = inputs.map(|staged| fs::rename(staged.path(), &inputs_path))
+            && !inputs_path.exists()
+        {
+            return Err(Error::writing(&inputs_path, &cause));
+        }
         if let Some(experiment) = experiment {
             write_atomically(&provenance_path, format!("{:#}\n", provenance(experiment)).as_bytes())?;
             for marker in unfinished(&self.path).into_iter().filter(is_superseded).chain([self.marker(results.shard)]) {
@@ -113,7 +143,7 @@ impl Folder {
                 let _ = fs::remove_file(marker);
             }
         }
-        Ok(moved)
+        Ok(Saved { earlier, warnings })
     }
 
     fn move_aside(&self, paths: &[PathBuf]) -> Result<Option<PathBuf>> {
@@ -136,17 +166,11 @@ impl Folder {
 
 /// What varies by machine, and so stays out of the results.
 fn provenance(experiment: &Experiment) -> serde_json::Value {
-    let request = &experiment.request;
     serde_json::json!({
         "version": env!("CARGO_PKG_VERSION"),
         "system": format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
         "finished_unix_seconds": std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs()),
-        "working_folder": std::env::current_dir().unwrap_or_default().to_string_lossy(),
         "builds": experiment.builds(),
-        "scenario": request.name(),
-        "scenario_text": request.text,
-        "set": request.sets.iter().map(|(_, setting)| setting).collect::<Vec<_>>(),
-        "policy": request.policies,
     })
 }
 

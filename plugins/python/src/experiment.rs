@@ -8,16 +8,12 @@ use std::time::Duration;
 
 use cirrosim_experiment::models::{Episode, Model};
 use cirrosim_experiment::{
-    self as engine, Catalog, Folder, Mirror, Options, Progress, Request, Run, RunId, Status, execute_runs,
+    self as engine, Catalog, Folder, Mirror, Options, Origin, Progress, Request, Run, RunId, Status, execute_runs,
 };
-use cirrosim_kernel::Time;
 use pyo3::prelude::*;
 
 use crate::results::Results;
 use crate::{Error, raise, runtime};
-
-/// A single run of more seconds than this is far more often a slip than a plan.
-const DAY: f64 = 86_400.0;
 
 /// `_request.Request`.
 #[derive(FromPyObject)]
@@ -86,7 +82,7 @@ impl Experiment {
     }
 
     fn conclude(&self, results: engine::Results, folder: Option<&Folder>) -> PyResult<Results> {
-        let save = |folder| cirrosim_cli::save(folder, &results, &results, Some(&self.inner));
+        let save = |folder| cirrosim_cli::save(folder, &results, &results, Origin::Run(&self.inner));
         folder.map_or(Ok(()), save).map_err(raise)?;
         Ok(Results(results))
     }
@@ -97,14 +93,14 @@ impl Experiment {
     #[new]
     fn new(py: Python, asked: Asked, command: Vec<OsString>) -> PyResult<Experiment> {
         let Asked { path, text, sets, policies, timeout, in_process, mirror } = asked;
-        let timeout = timeout.map(|text| parse_timeout(&text)).transpose()?;
+        let timeout = timeout.as_deref().map(cirrosim_cli::parse_timeout).transpose();
+        let timeout = timeout.map_err(|fault| Error::new_err(format!("`timeout` is not a duration: {fault}")))?;
         let runtime = runtime(command);
         let scenario = match text {
             Some(text) => Request { path, text, ..Request::default() },
             None => Request::open(&path, &runtime.bundled).map_err(raise)?,
         };
-        let mirror = mirror.map(|(root, working_folder)| Mirror { root, working_folder });
-        let request = Request { sets, policies, mirror, ..scenario };
+        let request = Request { sets, policies, mirror: mirror.map(whole_machine), ..scenario };
         let inner = if in_process {
             let opened = engine::Experiment::new(request, Catalog::in_process(&runtime));
             py.check_signals().map(|()| opened)
@@ -117,7 +113,7 @@ impl Experiment {
     /// Where a mirror keeps its copy of a file.
     #[staticmethod]
     fn place(mirror: (PathBuf, PathBuf), path: PathBuf) -> PathBuf {
-        Mirror { root: mirror.0, working_folder: mirror.1 }.place(&path)
+        whole_machine(mirror).place(&path)
     }
 
     #[getter]
@@ -137,12 +133,12 @@ impl Experiment {
 
     #[getter]
     fn files(&self) -> Vec<&PathBuf> {
-        self.inner.files.iter().collect()
+        self.inner.files.keys().collect()
     }
 
     #[getter]
-    fn build(&self) -> String {
-        self.inner.builds().remove("cirrosim").unwrap_or_default()
+    fn build(&self) -> &str {
+        self.inner.catalog.runtime.bundled.build
     }
 
     /// The scenario with its defaults and the digests of its files, as JSON.
@@ -155,12 +151,7 @@ impl Experiment {
     }
 
     fn refuse_endless_runs(&self) -> PyResult<()> {
-        if self.inner.longest_run > DAY && self.options.timeout.is_none() {
-            let help =
-                "look for a `slot` or another duration in the wrong unit; to run it all the same, give a `timeout`";
-            return Err(raise(engine::Error::input("one run of this scenario would take more than a day").help(help)));
-        }
-        Ok(())
+        cirrosim_cli::refuse_endless_runs(&self.inner, self.options.timeout, "timeout").map_err(raise)
     }
 
     fn run(&self, py: Python, jobs: Option<usize>, out: Option<PathBuf>, observer: Py<PyAny>) -> PyResult<Results> {
@@ -229,6 +220,10 @@ impl Tally {
     }
 }
 
+fn whole_machine((root, working_folder): (PathBuf, PathBuf)) -> Mirror {
+    Mirror { root, working_folder, ..Mirror::default() }
+}
+
 fn finished() -> PyErr {
     Error::new_err("these runs have been collected already")
 }
@@ -239,14 +234,6 @@ fn failure(run: &Run) -> Option<String> {
 
 fn open(out: Option<PathBuf>) -> PyResult<Option<Folder>> {
     out.as_deref().map(Folder::open).transpose().map_err(raise)
-}
-
-fn parse_timeout(text: &str) -> PyResult<Duration> {
-    match text.parse::<Time>() {
-        Ok(time) if time > Time::ZERO => Ok(Duration::from_micros(time.0.unsigned_abs())),
-        Ok(_) => Err(Error::new_err("no run takes no time; for no limit, leave `timeout` out")),
-        Err(fault) => Err(Error::new_err(format!("`timeout` is not a duration: {fault}"))),
-    }
 }
 
 /// Does work that cannot be stopped on a thread of its own, which Ctrl-C leaves behind.
