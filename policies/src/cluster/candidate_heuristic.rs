@@ -32,21 +32,29 @@ impl CandidateHeuristic {
     pub(super) fn choose(&mut self, cluster: &Cluster, task: &Task, later: impl Fn(u32, Micros) -> f64) -> Decision {
         let boundary = self.boundary(cluster);
         self.index.update(cluster);
-        let (mut best_score, mut best) = (f64::NEG_INFINITY, None);
+        let mut best = 0;
         // Lines 2 to 9. A server that is listed twice scores the same twice.
         for &server in self.index.candidates(cluster, task.task_type, self.candidates) {
             let estimate = cluster.estimate(task, server, boundary);
             // Line 10, Eq. 8.
             let score = estimate.benefit - cluster.rules().per_joule * estimate.joules + later(server, estimate.finish);
-            let better = score > best_score || (score == best_score && best.is_none_or(|best| server < best));
-            if better && estimate.finish <= task.deadline {
-                (best_score, best) = (score, Some(server));
-            }
+            best = best.max(if estimate.finish <= task.deadline { merit(score, server) } else { 0 });
         }
         let in_time = |server: &u32| cluster.finish(task, *server) <= task.deadline;
-        let server = best.or_else(|| self.index.earliest_finish(cluster, task).filter(in_time));
+        let server =
+            (best > 0).then_some(!best as u32).or_else(|| self.index.earliest_finish(cluster, task).filter(in_time));
         server.map_or(Decision::REJECT, Decision::place)
     }
+}
+
+/// Greater for a higher score, then for a lower number. As one integer it is compared without a branch, which would
+/// often be mispredicted.
+#[inline]
+fn merit(score: f64, server: u32) -> u128 {
+    // Adding zero makes -0 equal to 0. The rest is the order of `f64::total_cmp`.
+    let bits = (score + 0.0).to_bits();
+    let order = bits ^ (((bits as i64 >> 63) as u64) | (1 << 63));
+    (u128::from(order) << 64) | u128::from(!server)
 }
 
 impl Scheduler for CandidateHeuristic {

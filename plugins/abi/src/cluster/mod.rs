@@ -58,7 +58,11 @@ impl Rules {
     /// How long a task of this size runs on one VM of a server of this speed.
     #[inline]
     pub fn service_time(&self, size: f64, mips: f64) -> Micros {
-        ((size * (f64::from(self.task_types) * SECOND as f64) / mips + 0.5) as Micros).clamp(1, LONGEST)
+        let time = size * (f64::from(self.task_types) * SECOND as f64) / mips + 0.5;
+        let time = if time > 1.0 { time } else { 1.0 };
+        let time = if time < LONGEST as f64 { time } else { LONGEST as f64 };
+        // SAFETY: it is from 1 to `LONGEST`, even if it was NaN. `as` would check that again, for every candidate.
+        unsafe { time.to_int_unchecked() }
     }
 
     /// What a task earns if it completes this long after its decision time (Zhang et al., 2016, Eq. 2 and 3).

@@ -209,7 +209,7 @@ impl<'a> Cluster<'a> {
     pub fn estimate(&self, task: &Task, server: u32, until: Micros) -> Estimate {
         let (start, finish) = (self.start(server, task.task_type), self.finish(task, server));
         let server = server as usize;
-        let since = |from: Micros| finish.min(until).saturating_sub(from).max(0) as f64;
+        let since = |from: Micros| (finish.min(until).max(from) - from) as f64;
         let idle = self.idle_watts()[server];
         let per_vm = (self.busy_watts()[server] - idle) / f64::from(self.rules.task_types);
         Estimate {

@@ -1,13 +1,14 @@
 //! The available VMs of each type, by speed, engagement and backlog.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use super::front::{Entry, Front};
 use super::speeds::{IDLE, Speeds, busy_or_idle};
-use super::vm_heap::{Entry, VmHeap};
-use super::{Cluster, ServerSet, Task};
+use super::{Change, Cluster, ServerSet, Task};
 use crate::Micros;
 
-/// The engagement of a VM whose server is unavailable, and which is in no group.
+/// The engaged VMs of a server that is unavailable, and so in no group.
 const ABSENT: u32 = u32::MAX;
 
 /// Finds the candidates of Zhang et al. (2016, Algorithm 2) without looking at all servers.
@@ -18,36 +19,27 @@ const ABSENT: u32 = u32::MAX;
 #[derive(Clone, Debug, Default)]
 pub struct CandidateIndex {
     speeds: Speeds,
-    /// For each type, at `engagement * classes + class`. Higher engagements are added when they first occur.
-    groups: Vec<Vec<Group>>,
-    /// By VM.
-    filed: Vec<Filed>,
+    types: usize,
+    /// How many engagements have groups. Higher ones are added when they first occur.
+    engagements: usize,
+    /// By [group](CandidateIndex::group): the ranks of the idle VMs in their class, and the busy VMs.
+    idle: Vec<ServerSet>,
+    busy: Vec<Front>,
+    /// As they were filed: by server, and by VM.
+    engaged: Vec<u32>,
+    busy_until: Vec<Micros>,
     found: Vec<u32>,
-    frontier: Vec<Lead>,
+    leads: Vec<Lead>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Group {
-    /// By rank in their class.
-    idle: ServerSet,
-    busy: VmHeap,
-}
-
-/// Where a VM is in the index.
-#[derive(Clone, Copy, Debug)]
-struct Filed {
-    busy_until: Micros,
-    engagement: u32,
-    /// In its group's heap, if it is busy.
-    position: u32,
-}
-
-/// A busy VM that could be the next best.
+/// A group's next busy VM.
 #[derive(Clone, Copy, Debug)]
 struct Lead {
-    /// From the high bits down: backlog, class, engagement reversed, server.
-    order: u128,
-    position: usize,
+    backlog: u64,
+    group: usize,
+    class: usize,
+    /// How many of the group's front have not been taken.
+    left: usize,
 }
 
 impl CandidateIndex {
@@ -55,193 +47,210 @@ impl CandidateIndex {
     pub fn new(cluster: &Cluster) -> CandidateIndex {
         let mut index = CandidateIndex {
             speeds: Speeds::new(cluster),
-            groups: vec![Vec::new(); cluster.rules().task_types as usize],
-            filed: vec![Filed { busy_until: IDLE, engagement: ABSENT, position: 0 }; cluster.busy_until().len()],
+            types: cluster.rules().task_types as usize,
+            engaged: vec![ABSENT; cluster.mips().len()],
+            busy_until: vec![IDLE; cluster.busy_until().len()],
             ..CandidateIndex::default()
         };
-        (0..cluster.rules().server_count).for_each(|server| index.refile(cluster, server));
+        (0..cluster.rules().server_count).for_each(|server| index.refile(cluster, Change { server, task_type: None }));
         index
     }
 
     /// Takes in [`Cluster::changes`].
     pub fn update(&mut self, cluster: &Cluster) {
-        cluster.changed_server().iter().for_each(|&server| self.refile(cluster, server));
+        cluster.changes().for_each(|change| self.refile(cluster, change));
     }
 
     /// The best `count` available servers under each of three orders, one list after the other, so with repeats:
     /// (fastest, most engaged, least backlog), (least backlog, fastest, most engaged) and (most engaged, least
     /// backlog, fastest). Every tie goes to the lowest number.
     pub fn candidates(&mut self, cluster: &Cluster, task_type: u32, count: usize) -> &[u32] {
-        let (classes, types) = (self.speeds.classes.len(), self.groups.len());
-        let groups = &mut self.groups[task_type as usize];
-        let engagements = groups.len() / classes;
         self.found.clear();
-        let (speeds, found, frontier) = (&self.speeds, &mut self.found, &mut self.frontier);
-        let moved = note_position(&mut self.filed, types, task_type as usize);
-        let mut search = Search { speeds, groups, moved, found, frontier, now: cluster.now(), wanted: count };
-        search.fastest_first(classes, engagements);
+        assert!((task_type as usize) < self.types, "there is no task type {task_type}");
+        let mut search = Search { index: self, task_type: task_type as usize, now: cluster.now(), wanted: count };
+        search.fastest_first();
         search.wanted = count;
-        search.least_backlog_first(classes, engagements);
+        search.least_backlog_first();
         search.wanted = count;
-        search.most_engaged_first(classes, engagements);
+        search.most_engaged_first();
         &self.found
-    }
-
-    /// For each speed and engagement that occurs, the available server with the least backlog of this type, the
-    /// lowest number among equals.
-    pub fn leaders(&mut self, task_type: u32) -> impl Iterator<Item = u32> {
-        let mut moved = note_position(&mut self.filed, self.groups.len(), task_type as usize);
-        let groups = self.groups[task_type as usize].iter_mut().zip(self.speeds.classes.iter().cycle());
-        groups.filter_map(move |(group, class)| match group.idle.iter().next() {
-            Some(rank) => Some(class.servers[rank as usize]),
-            None => {
-                group.busy.settle(&mut moved);
-                group.busy.get(0).map(Entry::server)
-            }
-        })
     }
 
     /// The available server that would finish a task first, deadline or not. A tie goes to the lowest number.
     pub fn earliest_finish(&mut self, cluster: &Cluster, task: &Task) -> Option<u32> {
-        self.leaders(task.task_type).min_by_key(|&server| (cluster.finish(task, server), server))
+        self.found.clear();
+        let mut search = Search { index: self, task_type: task.task_type as usize, now: cluster.now(), wanted: 1 };
+        for class in 0..search.index.speeds.classes.len() {
+            for engagement in 0..search.index.engagements {
+                search.wanted = 1;
+                search.take_group(class, engagement);
+            }
+        }
+        self.found.iter().copied().min_by_key(|&server| (cluster.finish(task, server), server))
     }
 
-    /// Moves each of a server's VMs to where it now belongs.
-    fn refile(&mut self, cluster: &Cluster, server: u32) {
-        let (types, classes) = (self.groups.len(), self.speeds.classes.len());
-        let (place, first_vm) = (self.speeds.places[server as usize], server as usize * types);
-        let (available, engaged) = (cluster.is_available(server), cluster.engaged()[server as usize]);
-        let group_of = |engagement: u32| engagement as usize * classes + place.class as usize;
-        let vms = self.groups.iter_mut().zip(&cluster.busy_until()[first_vm..]);
-        for (task_type, (groups, &busy_until)) in vms.enumerate() {
-            let busy_until = busy_or_idle(busy_until, cluster.now());
-            let engagement = if available { engaged - u32::from(busy_until != IDLE) } else { ABSENT };
-            let old = self.filed[first_vm + task_type];
-            if (old.busy_until, old.engagement) == (busy_until, engagement) {
-                continue;
-            }
-            self.filed[first_vm + task_type] = Filed { busy_until, engagement, ..old };
-            let mut moved = note_position(&mut self.filed, types, task_type);
-            match (old.engagement, old.busy_until) {
+    /// The groups of one server's VMs lie side by side.
+    #[inline]
+    fn group(&self, class: usize, engagement: usize, task_type: usize) -> usize {
+        (engagement * self.speeds.classes.len() + class) * self.types + task_type
+    }
+
+    /// Moves a server's VMs to where they now belong.
+    #[inline]
+    fn refile(&mut self, cluster: &Cluster, Change { server, task_type }: Change) {
+        let engaged = if cluster.is_available(server) { cluster.engaged()[server as usize] } else { ABSENT };
+        let was_engaged = std::mem::replace(&mut self.engaged[server as usize], engaged);
+        let types = match task_type {
+            Some(only) if engaged == was_engaged => only as usize..only as usize + 1,
+            _ => 0..self.types,
+        };
+        if engaged != ABSENT && (engaged as usize).min(self.types - 1) >= self.engagements {
+            self.add_groups(engaged);
+        }
+        let (place, first_vm) = (self.speeds.places[server as usize], server as usize * self.types);
+        let (first_group, level) = (self.group(place.class as usize, 0, 0), self.group(0, 1, 0));
+        let (filed, current) = (&mut self.busy_until[first_vm..], &cluster.busy_until()[first_vm..]);
+        for task_type in types {
+            let until = busy_or_idle(current[task_type], cluster.now());
+            let was_until = std::mem::replace(&mut filed[task_type], until);
+            let group = |engaged: u32| first_group + engaged as usize * level + task_type;
+            match (was_engaged, was_until) {
                 (ABSENT, _) => {}
-                (engagement, IDLE) => groups[group_of(engagement)].idle.remove(place.rank),
-                (engagement, _) => groups[group_of(engagement)].busy.remove(old.position as usize, &mut moved),
+                (_, IDLE) => self.idle[group(was_engaged)].remove(place.rank),
+                _ => self.busy[group(was_engaged - 1)].remove(Entry::new(was_until, server)),
             }
-            if available && group_of(engagement) >= groups.len() {
-                groups.resize_with((engagement as usize + 1) * classes, Group::default);
-            }
-            match (engagement, busy_until) {
+            match (engaged, until) {
                 (ABSENT, _) => {}
-                (_, IDLE) => groups[group_of(engagement)].idle.insert(place.rank),
-                _ => groups[group_of(engagement)].busy.push(Entry::new(busy_until, server), moved),
+                (_, IDLE) => self.idle[group(engaged)].insert(place.rank),
+                _ => self.busy[group(engaged - 1)].insert(Entry::new(until, server)),
             }
         }
     }
+
+    #[cold]
+    fn add_groups(&mut self, engaged: u32) {
+        self.engagements = (engaged as usize + 1).min(self.types);
+        let count = self.group(0, self.engagements, 0);
+        self.idle.resize_with(count, ServerSet::default);
+        self.busy.resize_with(count, Front::default);
+    }
 }
 
-#[inline]
-fn note_position(filed: &mut [Filed], types: usize, task_type: usize) -> impl FnMut(u32, usize) {
-    move |server, position| filed[server as usize * types + task_type].position = position as u32
-}
-
-/// One list of candidates in the making. A group is named by its class and its engagement.
-struct Search<'a, M> {
-    speeds: &'a Speeds,
-    groups: &'a mut [Group],
-    moved: M,
-    found: &'a mut Vec<u32>,
-    frontier: &'a mut Vec<Lead>,
+/// One list of candidates in the making. Each `take_` method adds to it, and says whether it is full.
+struct Search<'a> {
+    index: &'a mut CandidateIndex,
+    task_type: usize,
     now: Micros,
     wanted: usize,
 }
 
-impl<M: FnMut(u32, usize)> Search<'_, M> {
-    fn fastest_first(&mut self, classes: usize, engagements: usize) {
-        for class in 0..classes {
-            for engaged in (0..engagements).rev() {
-                if self.take_idle(class, engaged) || self.take_busy(class..class + 1, engaged..engaged + 1) {
-                    return;
-                }
-            }
-        }
-    }
-
-    fn least_backlog_first(&mut self, classes: usize, engagements: usize) {
-        for class in 0..classes {
-            if (0..engagements).rev().any(|engaged| self.take_idle(class, engaged)) {
+impl Search<'_> {
+    fn fastest_first(&mut self) {
+        for class in 0..self.index.speeds.classes.len() {
+            if (0..self.index.engagements).rev().any(|engagement| self.take_group(class, engagement)) {
                 return;
             }
         }
-        self.take_busy(0..classes, 0..engagements);
     }
 
-    fn most_engaged_first(&mut self, classes: usize, engagements: usize) {
-        for engaged in (0..engagements).rev() {
-            if (0..classes).any(|class| self.take_idle(class, engaged))
-                || self.take_busy(0..classes, engaged..engaged + 1)
+    fn least_backlog_first(&mut self) {
+        let (classes, engagements) = (self.index.speeds.classes.len(), self.index.engagements);
+        for class in 0..classes {
+            if (0..engagements).rev().any(|engagement| self.take_idle(class, engagement)) {
+                return;
+            }
+        }
+        self.take_busy(0..engagements);
+    }
+
+    fn most_engaged_first(&mut self) {
+        let classes = self.index.speeds.classes.len();
+        for engagement in (0..self.index.engagements).rev() {
+            if (0..classes).any(|class| self.take_idle(class, engagement)) || self.take_busy(engagement..engagement + 1)
             {
                 return;
             }
         }
     }
 
-    /// Lists a group's idle VMs, and says whether the list is full.
     #[inline(always)]
-    fn take_idle(&mut self, class: usize, engaged: usize) -> bool {
-        let idle = &self.groups[engaged * self.speeds.classes.len() + class].idle;
+    fn take_group(&mut self, class: usize, engagement: usize) -> bool {
+        if self.take_idle(class, engagement) {
+            return true;
+        }
+        let Some(group) = self.prepare(class, engagement) else { return false };
+        let first = self.index.busy[group].first();
+        let taken = first.len().min(self.wanted);
+        self.index.found.extend(first[first.len() - taken..].iter().rev().map(|entry| entry.server()));
+        self.wanted -= taken;
+        self.wanted == 0
+    }
+
+    #[inline(always)]
+    fn take_idle(&mut self, class: usize, engagement: usize) -> bool {
+        let idle = &self.index.idle[self.index.group(class, engagement, self.task_type)];
         if idle.is_empty() {
             return false;
         }
+        let servers = &self.index.speeds.classes[class].servers;
         for rank in idle.iter().take(self.wanted) {
-            self.found.push(self.speeds.classes[class].servers[rank as usize]);
+            self.index.found.push(servers[rank as usize]);
             self.wanted -= 1;
         }
         self.wanted == 0
     }
 
-    /// Lists these groups' busy VMs by (least backlog, fastest, most engaged), and says whether the list is full.
+    /// Merges the busy VMs of all classes by (least backlog, fastest, most engaged).
     #[inline(always)]
-    fn take_busy(&mut self, classes: Range<usize>, engagements: Range<usize>) -> bool {
-        self.frontier.clear();
-        for class in classes {
-            for engaged in engagements.clone() {
-                let busy = &mut self.groups[engaged * self.speeds.classes.len() + class].busy;
-                if !busy.is_empty() {
-                    busy.settle(&mut self.moved);
-                    self.consider(class, engaged, 0..1);
+    fn take_busy(&mut self, engagements: Range<usize>) -> bool {
+        self.index.leads.clear();
+        for class in 0..self.index.speeds.classes.len() {
+            for engagement in engagements.clone().rev() {
+                if let Some(group) = self.prepare(class, engagement) {
+                    let lead = self.lead(group, class, self.index.busy[group].first().len());
+                    self.index.leads.push(lead);
                 }
             }
         }
-        while let Some(Lead { order, position }) = self.frontier.pop() {
-            self.found.push(order as u32);
-            self.wanted -= 1;
-            if self.wanted == 0 {
-                return true;
+        while self.wanted > 0 {
+            // The leads are in the order that breaks ties, so the first of equals wins.
+            let (mut best, mut least) = (0, u64::MAX);
+            for (place, lead) in self.index.leads.iter().enumerate() {
+                (best, least) = select_unpredictable(lead.backlog < least, (place, lead.backlog), (best, least));
             }
-            let (class, engaged) = (usize::from((order >> 48) as u16), usize::from(!((order >> 32) as u16)));
-            self.consider(class, engaged, 2 * position + 1..2 * position + 3);
+            if least == u64::MAX {
+                return false;
+            }
+            let Lead { group, class, left, .. } = self.index.leads[best];
+            self.index.found.push(self.index.busy[group].first()[left - 1].server());
+            self.index.leads[best] = self.lead(group, class, left - 1);
+            self.wanted -= 1;
         }
-        false
+        true
     }
 
-    /// Adds these positions of a group's heap to the frontier, which has its best lead last.
     #[inline(always)]
-    fn consider(&mut self, class: usize, engaged: usize, positions: Range<usize>) {
-        let busy = &self.groups[engaged * self.speeds.classes.len() + class].busy;
-        for position in positions {
-            let Some(entry) = busy.get(position) else { return };
-            // Positive floats are ordered as their bits are. The engine's limits keep classes and types in 16 bits.
-            let backlog = self.speeds.classes[class].backlog(entry.busy_until(), self.now).to_bits();
-            let rest = ((class as u64) << 48) | (u64::from(!(engaged as u16)) << 32) | u64::from(entry.server());
-            let lead = Lead { order: (u128::from(backlog) << 64) | u128::from(rest), position };
-            let mut place = self.frontier.len();
-            self.frontier.push(lead);
-            let frontier = &mut self.frontier[..];
-            while place > 0 && frontier[place - 1].order < lead.order {
-                frontier[place] = frontier[place - 1];
-                place -= 1;
-            }
-            frontier[place] = lead;
+    fn lead(&self, group: usize, class: usize, left: usize) -> Lead {
+        let entry = self.index.busy[group].first().get(left.wrapping_sub(1));
+        // Positive floats are ordered as their bits are.
+        let backlog = |entry: &Entry| self.index.speeds.classes[class].backlog(entry.busy_until(), self.now).to_bits();
+        Lead { backlog: entry.map_or(u64::MAX, backlog), group, class, left }
+    }
+
+    /// A group whose front has all the busy VMs that may be wanted of it, unless it has none.
+    #[inline(always)]
+    fn prepare(&mut self, class: usize, engagement: usize) -> Option<usize> {
+        let group = self.index.group(class, engagement, self.task_type);
+        let CandidateIndex { speeds, types, busy, engaged, busy_until, .. } = &mut *self.index;
+        if busy[group].is_empty() {
+            return None;
         }
+        let servers = &speeds.classes[class].servers;
+        busy[group].prepare(self.wanted, servers.len(), || {
+            let alike = servers.iter().filter(|&&server| engaged[server as usize] as usize == engagement + 1);
+            let vms = alike.map(|&server| Entry::new(busy_until[server as usize * *types + self.task_type], server));
+            vms.filter(|entry| entry.busy_until() != IDLE)
+        });
+        Some(group)
     }
 }

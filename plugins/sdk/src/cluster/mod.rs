@@ -30,16 +30,18 @@
 
 mod backlog_index;
 mod candidate_index;
+mod front;
 mod server_set;
 mod speeds;
-mod vm_heap;
 
 use std::ffi::c_void;
 
 pub use backlog_index::BacklogIndex;
 pub use candidate_index::CandidateIndex;
 use cirrosim_abi as abi;
-pub use cirrosim_abi::cluster::{Action, Batch, Change, Cluster, Decision, Estimate, NEVER, OnFailure, Rules, Task};
+pub use cirrosim_abi::cluster::{
+    ALL_TYPES, Action, Batch, Change, Cluster, Decision, Estimate, NEVER, OnFailure, Rules, Task,
+};
 pub use server_set::ServerSet;
 
 use crate::export::{Description, Export, call};

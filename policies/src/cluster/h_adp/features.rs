@@ -3,7 +3,7 @@
 //! In order: for each type, the speed of the engaged VMs on available servers as a share of all that type's speed;
 //! for each type, the mean backlog over all servers in mean task sizes; the share of servers that are on.
 
-use cirrosim_sdk::cluster::{Cluster, Task};
+use cirrosim_sdk::cluster::{ALL_TYPES, Cluster, Task};
 use cirrosim_sdk::{Micros, SECOND};
 
 /// What turns speeds, backlogs and servers into features.
@@ -65,8 +65,8 @@ pub(super) struct Features {
     on: i64,
     /// As last seen, by VM; 0 if it was idle.
     busy_until: Vec<Micros>,
-    /// As last seen, by server.
-    available: Vec<bool>,
+    /// As last seen, by server: whether it was available, and whether it was on.
+    servers: Vec<(bool, bool)>,
     /// The number of the first change that it has not seen.
     next_change: u64,
 }
@@ -82,7 +82,7 @@ impl Features {
             runs,
             on: 0,
             busy_until: vec![0; cluster.busy_until().len()],
-            available: vec![true; mips.len()],
+            servers: vec![(true, false); mips.len()],
             next_change: 0,
         }
     }
@@ -92,21 +92,21 @@ impl Features {
         let types = cluster.rules().task_types as usize;
         let seen = self.next_change.saturating_sub(cluster.first_change()) as usize;
         self.next_change = cluster.first_change() + cluster.changed_server().len() as u64;
-        for &server in &cluster.changed_server()[seen..] {
+        for (&server, &task_type) in cluster.changed_server()[seen..].iter().zip(&cluster.changed_type()[seen..]) {
             let (run, first_vm) = (self.runs.partition_point(|&first| first <= server) - 1, server as usize * types);
-            let available = cluster.is_available(server);
-            let was_available = std::mem::replace(&mut self.available[server as usize], available);
-            let vms = self.busy_until[first_vm..][..types].iter_mut().zip(&cluster.busy_until()[first_vm..]);
-            let (mut was_on, mut is_on) = (false, false);
-            for ((seen, &until), busy) in vms.zip(&mut self.busy[run * types..]) {
+            let (available, on) = (cluster.is_available(server), cluster.engaged()[server as usize] > 0);
+            let (was_available, was_on) = std::mem::replace(&mut self.servers[server as usize], (available, on));
+            self.on += i64::from(on) - i64::from(was_on);
+            let is_whole = task_type == ALL_TYPES || available != was_available;
+            for task_type in if is_whole { 0..types } else { task_type as usize..task_type as usize + 1 } {
+                let (seen, until) =
+                    (&mut self.busy_until[first_vm + task_type], cluster.busy_until()[first_vm + task_type]);
                 let (was_busy, is_busy) = (*seen > 0, until > cluster.now());
-                let until = until * i64::from(is_busy);
+                let (busy, until) = (&mut self.busy[run * types + task_type], until * i64::from(is_busy));
                 busy.count += i64::from(is_busy) - i64::from(was_busy);
                 busy.available += i64::from(is_busy & available) - i64::from(was_busy & was_available);
                 busy.until += i128::from(until - std::mem::replace(seen, until));
-                (was_on, is_on) = (was_on | was_busy, is_on | is_busy);
             }
-            self.on += i64::from(is_on) - i64::from(was_on);
         }
     }
 
