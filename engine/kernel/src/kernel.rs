@@ -65,6 +65,12 @@ impl<E: Event> Kernel<E> {
         self.events.peek().into_iter().chain(timer).min()
     }
 
+    /// An event that comes soon, if one is at hand. A model can have what it will touch fetched from memory meanwhile.
+    #[inline]
+    pub fn soon(&self) -> Option<&E> {
+        self.events.soon()
+    }
+
     /// Moves the clock to the next event and returns it.
     #[inline]
     pub fn step(&mut self) -> Option<E> {

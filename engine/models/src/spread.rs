@@ -3,6 +3,15 @@
 use cirrosim_kernel::{Series, Time};
 use hdrhistogram::Histogram;
 
+/// The histogram is too large to stay in the cache, so it takes this many durations at once and waits for them together.
+const BATCH: usize = 256;
+
+/// Collects the durations of a [`Spread`].
+pub(crate) struct Durations {
+    recent: Vec<Time>,
+    spread: Spread,
+}
+
 /// Percentiles are within 0.1%. The histogram's own mean and extremes are bucketed, so exact ones are kept beside it.
 pub(crate) struct Spread {
     histogram: Histogram<u64>,
@@ -11,22 +20,38 @@ pub(crate) struct Spread {
     greatest: Time,
 }
 
-impl Default for Spread {
-    fn default() -> Spread {
+impl Default for Durations {
+    fn default() -> Durations {
         let histogram = Histogram::new(3).expect("three digits are within what hdrhistogram offers");
-        Spread { histogram, total: 0, least: Time::NEVER, greatest: Time::ZERO }
+        Durations {
+            recent: Vec::new(),
+            spread: Spread { histogram, total: 0, least: Time::NEVER, greatest: Time::ZERO },
+        }
+    }
+}
+
+impl Durations {
+    #[inline]
+    pub(crate) fn record(&mut self, time: Time) {
+        self.recent.push(time);
+        if self.recent.len() == BATCH {
+            self.spread();
+        }
+    }
+
+    /// Of all so far.
+    #[inline(never)]
+    pub(crate) fn spread(&mut self) -> &Spread {
+        let Spread { histogram, total, least, greatest } = &mut self.spread;
+        for time in self.recent.drain(..) {
+            histogram.record(time.0.unsigned_abs()).expect("the histogram grows to fit");
+            (*total, *least, *greatest) = (*total + i128::from(time.0), time.min(*least), time.max(*greatest));
+        }
+        &self.spread
     }
 }
 
 impl Spread {
-    #[inline]
-    pub(crate) fn record(&mut self, time: Time) {
-        self.histogram.record(time.0.unsigned_abs()).expect("the histogram grows to fit");
-        self.total += i128::from(time.0);
-        self.least = self.least.min(time);
-        self.greatest = self.greatest.max(time);
-    }
-
     pub(crate) fn mean(&self, unit: Time) -> Option<f64> {
         (!self.histogram.is_empty()).then(|| self.total as f64 / self.histogram.len() as f64 / unit.0 as f64)
     }

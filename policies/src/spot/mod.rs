@@ -73,6 +73,6 @@ impl Ranges {
 
     fn of(&self, markets: &Markets) -> usize {
         let price = markets.price(0).unwrap_or(f64::INFINITY);
-        self.0.iter().take_while(|&&edge| edge < price).count()
+        self.0.iter().filter(|&&edge| edge < price).count()
     }
 }

@@ -1,6 +1,6 @@
 //! The cheap lane: events that are never moved or cancelled.
 //!
-//! Only the next few events are kept sorted. The rest wait in a [`Wheel`], which orders them by the digits of their
+//! Only the next few dozen events are kept sorted. The rest wait in a [`Wheel`], which orders them by the digits of their
 //! times as the clock comes near. An event is moved a bounded number of times however many are pending and however
 //! their times are spread, and nothing has to be tuned to a model.
 
@@ -14,9 +14,9 @@ pub(crate) use entry::{Entry, Key};
 use wheel::Wheel;
 
 /// The most events that are sorted at once.
-const HANDFUL: usize = 20;
+const HANDFUL: usize = 48;
 /// From this length on, keeping the front sorted costs more than the wheel does, so its events go there.
-const LONGEST_FRONT: usize = 24;
+const LONGEST_FRONT: usize = 56;
 
 /// At most one of `front` and `crowd` is in use at a time.
 pub(crate) struct Queue<E> {
@@ -57,6 +57,12 @@ impl<E> Queue<E> {
             Some(entry) => Some(entry.key.time),
             None => self.crowd.instant().or(self.wheel.earliest()),
         }
+    }
+
+    /// One of the next events, if it is known without a search.
+    #[inline]
+    pub(crate) fn soon(&self) -> Option<&E> {
+        self.front.last().map(|entry| &entry.event)
     }
 
     /// Takes the first entry if it precedes `limit`. The clock must then move to the entry, or else to the limit.

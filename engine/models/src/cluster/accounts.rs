@@ -8,7 +8,7 @@ use super::charts::Charts;
 use super::servers::{Reading, Servers};
 use super::{Reward, World};
 use crate::Better::{Higher, Lower, Neither};
-use crate::spread::Spread;
+use crate::spread::Durations;
 use crate::{Metric, Outcome};
 
 pub const METRICS: &[Metric] = &[
@@ -70,7 +70,7 @@ pub(super) struct Accounts {
     failures: u64,
     holds: u64,
     retries: u64,
-    response: Spread,
+    response: Durations,
     ended: u64,
     rejections: [u64; 6],
     given_up: u64,
@@ -94,7 +94,7 @@ impl Accounts {
             failures: 0,
             holds: 0,
             retries: 0,
-            response: Spread::default(),
+            response: Durations::default(),
             ended: 0,
             rejections: [0; 6],
             given_up: 0,
@@ -214,7 +214,7 @@ impl Accounts {
         let joules = servers.usage(self.scored.since, servers.read(now)).joules;
         let usage = servers.usage(self.scored.since, self.at_horizon);
         let average = |total: f64| (self.horizon > self.warmup).then(|| total / (self.horizon - self.warmup).0 as f64);
-        let response = |share: f64| self.response.quantile(share, Time::SECOND);
+        let response = self.response.spread();
         let values: [Option<f64>; METRICS.len()] = [
             Some(reward),
             Some(self.scored.benefit),
@@ -224,11 +224,11 @@ impl Accounts {
             Some((self.scored.unfinished - self.lost) as f64),
             (self.tasks > 0).then(|| (self.scored.unfinished - self.lost) as f64 / self.tasks as f64),
             Some(self.lost as f64),
-            self.response.mean(Time::SECOND),
-            response(0.5),
-            response(0.95),
-            response(0.99),
-            response(1.0),
+            response.mean(Time::SECOND),
+            response.quantile(0.5, Time::SECOND),
+            response.quantile(0.95, Time::SECOND),
+            response.quantile(0.99, Time::SECOND),
+            response.quantile(1.0, Time::SECOND),
             average(usage.on),
             average(usage.available / servers.columns.available.len() as f64),
             Some(self.failures as f64),
@@ -238,7 +238,7 @@ impl Accounts {
         let series = self.charts.take().map_or(Vec::new(), |mut charts| {
             charts.earned(now, reward);
             let mut series = charts.finish();
-            series.push(self.response.curve("Share of completed tasks", "Response time (s)", Time::SECOND));
+            series.push(response.curve("Share of completed tasks", "Response time (s)", Time::SECOND));
             series
         });
         self.fingerprint.add_float(reward);

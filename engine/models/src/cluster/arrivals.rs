@@ -284,6 +284,7 @@ impl Generator {
         }
         let task_type = match &self.shares {
             Some(shares) => shares.sample(&mut self.types) as u32,
+            None if task_types == 1 => 0,
             None => self.types.below(task_types.into()) as u32,
         };
         Some(Arrival { at: self.now, size: self.size.sample(&mut self.sizes), task_type, deadline: None })

@@ -16,6 +16,8 @@ pub(super) struct Charts {
     task_types: usize,
     /// For each line, the million instructions that arrived in each step.
     load: Vec<Vec<f64>>,
+    /// The step of the last arrival.
+    current: usize,
     reward: Series,
     /// The unit of the time axis.
     unit: Time,
@@ -32,6 +34,7 @@ impl Charts {
             horizon: world.horizon,
             task_types,
             load: vec![vec![0.0; world.horizon.div_ceil(step).max(1) as usize]; task_types.min(MOST_LINES)],
+            current: 0,
             reward: Series::new("Cumulative reward", "", x_label),
             unit,
         }
@@ -40,8 +43,10 @@ impl Charts {
     #[inline]
     pub(super) fn arrived(&mut self, task: &Task) {
         let line = &mut self.load[(task.task_type as usize).min(MOST_LINES - 1)];
-        let step = ((Time(task.arrival) / self.step) as usize).min(line.len() - 1);
-        line[step] += task.size;
+        if Time(task.arrival) >= self.step * (self.current as i64 + 1) {
+            self.current = ((Time(task.arrival) / self.step) as usize).min(line.len() - 1);
+        }
+        line[self.current] += task.size;
     }
 
     pub(super) fn earned(&mut self, now: Time, reward: f64) {

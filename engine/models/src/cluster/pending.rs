@@ -80,6 +80,7 @@ impl Pending {
         let batch = &mut self.batch;
         batch.pending[index] = 0;
         batch.pending_count -= 1;
+        batch.oldest += u32::from(index == batch.oldest as usize);
         while batch.pending.get(batch.oldest as usize) == Some(&0) {
             batch.oldest += 1;
         }

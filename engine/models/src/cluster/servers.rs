@@ -1,8 +1,7 @@
 //! The state of the servers and their VMs, and what they have drawn.
 
-use std::hint::black_box;
-
 use cirrosim_abi::cluster::{ALL_TYPES, ClusterColumns};
+use cirrosim_abi::prefetch;
 use cirrosim_kernel::Time;
 
 use super::World;
@@ -12,11 +11,9 @@ const MICROWATTS: f64 = 1e6;
 
 /// What the servers of a group share. Power is in microwatts times the number of types, which keeps it whole.
 struct Group {
-    /// The number after its last server's.
-    end: u32,
     mips: f64,
-    idle_power: i64,
-    power_per_vm: i64,
+    /// What a task adds: in a queue, on an idle VM, and on a server that was off. Looking it up takes no branch.
+    power: [i64; 3],
 }
 
 /// Integrals from the episode's start.
@@ -38,8 +35,9 @@ pub(super) struct Usage {
 pub(super) struct Servers {
     pub(super) columns: ClusterColumns,
     task_types: usize,
-    /// Searching them is quicker than a column by server would be, which in a large cluster is not in the cache.
     groups: Vec<Group>,
+    /// By server. It is narrow, so that more of it stays in the cache.
+    group: Vec<u16>,
     /// By server: where it is among the available ones.
     place: Vec<u32>,
     power: Meter,
@@ -63,15 +61,16 @@ impl Servers {
             available_servers: (0..count as u32).collect(),
             ..ClusterColumns::default()
         };
-        let groups = world.servers.iter().scan(0, |end, group| {
-            *end += group.count as u32;
+        let groups = world.servers.iter().map(|group| {
             let [idle, busy] = [group.idle_watts, group.busy_watts].map(|watts| (watts * MICROWATTS).round() as i64);
-            Some(Group { end: *end, mips: group.mips, idle_power: idle * task_types as i64, power_per_vm: busy - idle })
+            Group { mips: group.mips, power: [0, busy - idle, busy - idle + idle * task_types as i64] }
         });
+        let numbers =
+            (0..).zip(&world.servers).flat_map(|(number, group)| std::iter::repeat_n(number, group.count as usize));
         let (power, on, mut available) = <(Meter, Meter, Meter)>::default();
         available.change(Time::ZERO, count as i64);
         let place = columns.available_servers.clone();
-        Servers { columns, task_types, groups: groups.collect(), place, power, on, available }
+        Servers { columns, task_types, groups: groups.collect(), group: numbers.collect(), place, power, on, available }
     }
 
     #[inline]
@@ -99,14 +98,17 @@ impl Servers {
         let starts = u32::from(columns.queue_length[vm] == 1);
         let switches_on = columns.engaged[server as usize] == 0;
         columns.engaged[server as usize] += starts;
-        self.draw(now, server, starts.into(), switches_on.into());
+        self.draw(now, server, 1, starts, switches_on);
         self.note(server, task_type);
     }
 
     /// Brings what [`Servers::complete`] will read into the cache.
     #[inline]
     pub(super) fn prefetch(&self, server: u32, task_type: u32) {
-        black_box((self.columns.queue_length[self.vm(server, task_type)], self.columns.engaged[server as usize]));
+        let (vm, server) = (self.vm(server, task_type), server as usize);
+        prefetch(&self.columns.queue_length[vm]);
+        prefetch(&self.columns.engaged[server]);
+        prefetch(&self.group[server]);
     }
 
     /// Ends a VM's running task.
@@ -117,7 +119,7 @@ impl Servers {
         let stops = u32::from(columns.queue_length[vm] == 0);
         columns.engaged[server as usize] -= stops;
         let switches_off = columns.engaged[server as usize] == 0;
-        self.draw(now, server, -i64::from(stops), -i64::from(switches_off));
+        self.draw(now, server, -1, stops, switches_off);
         self.note(server, task_type);
     }
 
@@ -128,7 +130,7 @@ impl Servers {
         self.columns.queue_length[vms].fill(0);
         self.columns.on_until[server as usize] = now.0;
         let engaged = std::mem::take(&mut self.columns.engaged[server as usize]);
-        self.draw(now, server, -i64::from(engaged), -i64::from(engaged > 0));
+        (0..engaged).for_each(|vm| self.draw(now, server, -1, 1, vm == 0));
         self.note(server, ALL_TYPES);
     }
 
@@ -179,15 +181,15 @@ impl Servers {
 
     #[inline]
     fn group_of(&self, server: u32) -> &Group {
-        &self.groups[self.groups.partition_point(|group| group.end <= server)]
+        &self.groups[usize::from(self.group[server as usize])]
     }
 
-    /// Takes the changes as numbers, since a branch on them would be mispredicted half the time.
+    /// Adds or, with a `sign` of -1, takes away the power of no VM or one, and with the latter perhaps its server's.
     #[inline]
-    fn draw(&mut self, now: Time, server: u32, more_vms: i64, more_servers: i64) {
-        let group = self.group_of(server);
-        self.power.change(now, more_vms * group.power_per_vm + more_servers * group.idle_power);
-        self.on.change(now, more_servers);
+    fn draw(&mut self, now: Time, server: u32, sign: i64, vms: u32, with_server: bool) {
+        let power = self.group_of(server).power[vms as usize + usize::from(with_server)];
+        self.power.change(now, sign * power);
+        self.on.change(now, sign * i64::from(with_server));
     }
 
     #[inline]

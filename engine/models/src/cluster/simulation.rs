@@ -117,6 +117,9 @@ impl Simulation {
                 while let Some(completion) = self.kernel.step_before(at, AFTER_COMPLETIONS) {
                     self.complete(self.kernel.now(), completion);
                 }
+                if let Some(next) = self.kernel.soon() {
+                    self.servers.prefetch(next.server, next.task_type);
+                }
             }
             if at >= self.next_boundary {
                 self.next_boundary = self.boundary_from(at + Time(1));

@@ -5,7 +5,7 @@ use cirrosim_kernel::{Digest, Series, Time};
 
 use super::job::{Happening, Job};
 use crate::Better::{Lower, Neither};
-use crate::spread::Spread;
+use crate::spread::Durations;
 use crate::{Metric, Outcome};
 
 pub const METRICS: &[Metric] = &[
@@ -32,7 +32,7 @@ pub(super) struct Accounts {
     pub(super) released: u64,
     pub(super) ended: u64,
     cost: f64,
-    completion: Spread,
+    completion: Durations,
     missed: u64,
     revocations: u64,
     checkpoints: u64,
@@ -87,7 +87,8 @@ impl Accounts {
         }
     }
 
-    pub(super) fn close(self) -> Outcome {
+    pub(super) fn close(mut self) -> Outcome {
+        let completion = self.completion.spread();
         let share =
             |action: Action| Some(self.actions[action.0 as usize] as f64 / self.actions.iter().sum::<u64>() as f64);
         let cost_per_job = self.cost / self.ended as f64;
@@ -96,11 +97,11 @@ impl Accounts {
             Some(self.cost),
             Some(self.ended as f64),
             Some(self.missed as f64),
-            self.completion.mean(Time::HOUR),
-            self.completion.quantile(0.5, Time::HOUR),
-            self.completion.quantile(0.95, Time::HOUR),
-            self.completion.quantile(0.99, Time::HOUR),
-            self.completion.quantile(1.0, Time::HOUR),
+            completion.mean(Time::HOUR),
+            completion.quantile(0.5, Time::HOUR),
+            completion.quantile(0.95, Time::HOUR),
+            completion.quantile(0.99, Time::HOUR),
+            completion.quantile(1.0, Time::HOUR),
             Some(self.revocations as f64),
             Some(self.checkpoints as f64),
             Some(self.lost as f64 / Time::HOUR.0 as f64),
@@ -113,7 +114,7 @@ impl Accounts {
             if convergence.points.last().is_none_or(|last| last[0] < self.ended as f64) {
                 convergence.push(self.ended as f64, cost_per_job);
             }
-            vec![convergence, self.completion.curve("Share of jobs finished", "Completion time (h)", Time::HOUR)]
+            vec![convergence, completion.curve("Share of jobs finished", "Completion time (h)", Time::HOUR)]
         });
         let metrics = METRICS.iter().map(|metric| metric.name).zip(values).collect();
         Outcome { fingerprint: self.fingerprint.value(), metrics, series, ..Outcome::default() }
