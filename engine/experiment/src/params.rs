@@ -70,7 +70,7 @@ fn read(param: &ParamInfo, node: &Node, files: &mut Files) -> Result<(Value, Sho
             })?;
             (Value::Integer(whole), json!(whole))
         }
-        ParamKind::Bool => node.read().map(|value: bool| (Value::Bool(value), json!(value)))?,
+        ParamKind::Boolean => node.read().map(|value: bool| (Value::Boolean(value), json!(value)))?,
         ParamKind::Duration => {
             let time: Time = node.read()?;
             in_range(param, node, time.seconds())?;

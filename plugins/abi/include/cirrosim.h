@@ -43,7 +43,7 @@ typedef int64_t cirrosim_time;
 enum {
     CIRROSIM_PARAM_NUMBER = 0,   /* read `number` */
     CIRROSIM_PARAM_INTEGER = 1,  /* read `integer` */
-    CIRROSIM_PARAM_BOOL = 2,     /* read `integer`: 0 or 1 */
+    CIRROSIM_PARAM_BOOLEAN = 2,  /* read `integer`: 0 or 1 */
     CIRROSIM_PARAM_DURATION = 3, /* read `integer`, a cirrosim_time; `min` and `max` are in seconds */
     CIRROSIM_PARAM_TEXT = 4,     /* read `text` */
     CIRROSIM_PARAM_FILE = 5,     /* read `text`: the path of a file that exists. Changing it makes saved runs stale */

@@ -71,7 +71,7 @@ fn the_header_and_the_rust_types_agree_in_c_and_in_cpp() {
     };
     assert_eq!(structs.len(), HEADER.lines().filter(|line| line.contains("struct ") && line.ends_with('{')).count());
     let enumerations = enumerations! {
-        CIRROSIM_PARAM_ = ParamKind { NUMBER, INTEGER, BOOL, DURATION, TEXT, FILE, NUMBERS }
+        CIRROSIM_PARAM_ = ParamKind { NUMBER, INTEGER, BOOLEAN, DURATION, TEXT, FILE, NUMBERS }
         CIRROSIM_AUCTION_ = spot::Auction { POSTED, SEALED }
         CIRROSIM_BILLING_ = spot::Billing { PRO_RATA, ROUNDED, EC2_HOURLY, EC2_PER_SECOND }
         CIRROSIM_CHECKPOINT_ = spot::Checkpoint { CONTINUOUS, PERIODIC, ON_REQUEST, NEVER }

@@ -77,7 +77,7 @@ impl From<bool> for Flag {
 }
 
 enumeration! {
-    ParamKind { NUMBER = 0, INTEGER = 1, BOOL = 2, DURATION = 3, TEXT = 4, FILE = 5, NUMBERS = 6 }
+    ParamKind { NUMBER = 0, INTEGER = 1, BOOLEAN = 2, DURATION = 3, TEXT = 4, FILE = 5, NUMBERS = 6 }
 }
 
 #[repr(C)]

@@ -251,10 +251,18 @@ pub struct Future {
 
 /// The market over a stretch of time in which it does not change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Stretch {
     pub price: f64,
     pub available: i64,
     pub until: Micros,
+}
+
+impl Stretch {
+    #[doc(hidden)]
+    pub fn new(price: f64, available: i64, until: Micros) -> Stretch {
+        Stretch { price, available, until }
+    }
 }
 
 /// What the engine implements to serve [`Future`]. An error is the policy's misuse, and fails its run.

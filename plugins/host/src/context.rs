@@ -20,7 +20,7 @@ const MOST_SERIES: usize = 128;
 pub enum Value {
     Number(f64),
     Integer(i64),
-    Bool(bool),
+    Boolean(bool),
     Duration(Time),
     Text(String),
     File(String),
@@ -95,7 +95,7 @@ fn store(name: String, value: Value) -> Stored {
     match value {
         Value::Number(value) => (kind, number) = (Kind::NUMBER, value),
         Value::Integer(value) => (kind, integer) = (Kind::INTEGER, value),
-        Value::Bool(value) => (kind, integer) = (Kind::BOOL, value.into()),
+        Value::Boolean(value) => (kind, integer) = (Kind::BOOLEAN, value.into()),
         Value::Duration(value) => (kind, integer) = (Kind::DURATION, value.0),
         Value::Text(value) => (kind, text) = (Kind::TEXT, value),
         Value::File(value) => (kind, text) = (Kind::FILE, value),

@@ -59,7 +59,7 @@ pub struct ParamInfo {
 pub enum ParamKind {
     Number,
     Integer,
-    Bool,
+    Boolean,
     Duration,
     Text,
     File,
@@ -130,7 +130,7 @@ unsafe fn read_param(param: *const abi::Param) -> Result<ParamInfo, String> {
         let kind = match param.kind {
             abi::ParamKind::NUMBER => ParamKind::Number,
             abi::ParamKind::INTEGER => ParamKind::Integer,
-            abi::ParamKind::BOOL => ParamKind::Bool,
+            abi::ParamKind::BOOLEAN => ParamKind::Boolean,
             abi::ParamKind::DURATION => ParamKind::Duration,
             abi::ParamKind::TEXT => ParamKind::Text,
             abi::ParamKind::FILE => ParamKind::File,

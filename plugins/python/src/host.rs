@@ -71,7 +71,7 @@ impl Host {
         match kind {
             ParamKind::NUMBER => read::<f64>(self, name)?.into_bound_py_any(py),
             ParamKind::INTEGER | ParamKind::DURATION => read::<i64>(self, name)?.into_bound_py_any(py),
-            ParamKind::BOOL => read::<bool>(self, name)?.into_bound_py_any(py),
+            ParamKind::BOOLEAN => read::<bool>(self, name)?.into_bound_py_any(py),
             ParamKind::FILE => read::<PathBuf>(self, name)?.into_bound_py_any(py),
             ParamKind::NUMBERS => read::<Vec<f64>>(self, name)?.into_bound_py_any(py),
             _ => read::<String>(self, name)?.into_bound_py_any(py),

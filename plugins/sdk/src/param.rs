@@ -35,7 +35,7 @@ impl Param {
         /// Read as `i64`.
         integer INTEGER
         /// Read as `bool`.
-        bool BOOL
+        boolean BOOLEAN
         /// Read as [`Micros`](crate::Micros). Its range is in seconds.
         duration DURATION
         /// Read as `String`.
@@ -112,7 +112,7 @@ impl FromParam for i64 {
 
 impl FromParam for bool {
     fn read(value: Option<Given>) -> Option<bool> {
-        of_kind(value, &[ParamKind::BOOL]).map(|value| value.integer != 0)
+        of_kind(value, &[ParamKind::BOOLEAN]).map(|value| value.integer != 0)
     }
 }
 

@@ -60,7 +60,7 @@ impl<'a> Future<'a> {
         let (mut price, mut available) = (0.0, 0);
         // SAFETY: the host is live (see `Host`) and the pointers are to locals. It checks the rest.
         let until = unsafe { (self.table.market)(self.host.table(), market, at, &mut price, &mut available) };
-        Stretch { price, available, until }
+        Stretch::new(price, available, until)
     }
 
     /// The job as it is.

@@ -50,7 +50,7 @@ impl Bidder for QLearning {
         Param::number("gamma", "Discount on later costs").default("1").range(0.0, 1.0),
         Param::number("epsilon", "Share of choices made at random").default("0").range(0.0, 1.0),
         Ranges::PARAM,
-        Param::bool("pretrain", "Also learn in the training episodes").default("false"),
+        Param::boolean("pretrain", "Also learn in the training episodes").default("false"),
     ];
 
     fn new(host: &Host) -> Result<Self> {

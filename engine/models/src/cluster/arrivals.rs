@@ -197,7 +197,7 @@ impl Arrivals {
             Source::Replay(stream) => stream.next().and_then(|arrival| self.vet(arrival)),
         };
         let Some(Arrival { at, size, task_type, deadline }) = arrival else {
-            self.next = Task { id, decision_time: Time::NEVER.0, ..self.next };
+            (self.next.id, self.next.decision_time) = (id, Time::NEVER.0);
             return;
         };
         let drawn = self.deadline.as_mut().map(|(deadline, stream)| deadline.sample(stream));
@@ -208,7 +208,9 @@ impl Arrivals {
             Some(slot) => at.round_up(slot),
             None => at,
         };
-        self.next = Task { id, task_type, size, arrival: at.0, decision_time: decision_time.0, deadline: deadline.0 };
+        let next = &mut self.next;
+        (next.id, next.task_type, next.size) = (id, task_type, size);
+        (next.arrival, next.decision_time, next.deadline) = (at.0, decision_time.0, deadline.0);
         [at.0 as u64, size.to_bits(), task_type.into(), deadline.0 as u64]
             .into_iter()
             .for_each(|word| self.digest.add(word));

@@ -22,7 +22,7 @@ impl Foresight for Simulation {
             );
         }
         let (quote, next) = self.market.ahead(Time(at));
-        Ok(Stretch { price: quote.price, available: quote.available, until: next.at.min(job.deadline).0 })
+        Ok(Stretch::new(quote.price, quote.available, next.at.min(job.deadline).0))
     }
 
     fn current(&mut self) -> Branch {

@@ -39,6 +39,7 @@ pub struct BatchColumns {
 
 /// One row of a [`Batch`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Task {
     /// Counts the episode's tasks from 0, in order of arrival.
     pub id: u64,

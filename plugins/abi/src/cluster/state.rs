@@ -50,6 +50,7 @@ pub struct ClusterColumns {
 
 /// Something that may differ from what the last decision saw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Change {
     pub server: u32,
     /// The VM whose queue changed. `None` for the whole server, as always when its availability has changed.
@@ -58,6 +59,7 @@ pub struct Change {
 
 /// What a placement would bring, if no crash undoes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Estimate {
     /// When the task would finish, deadline or not.
     pub finish: Micros,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::front::{Entry, Front};
 use super::speeds::{IDLE, Speeds, busy_or_idle};
-use super::{Change, Cluster, ServerSet, Task};
+use super::{Cluster, ServerSet, Task};
 use crate::Micros;
 
 /// The engaged VMs of a server that is unavailable, and so in no group.
@@ -52,13 +52,13 @@ impl CandidateIndex {
             busy_until: vec![IDLE; cluster.busy_until().len()],
             ..CandidateIndex::default()
         };
-        (0..cluster.rules().server_count).for_each(|server| index.refile(cluster, Change { server, task_type: None }));
+        (0..cluster.rules().server_count).for_each(|server| index.refile(cluster, server, None));
         index
     }
 
     /// Takes in [`Cluster::changes`].
     pub fn update(&mut self, cluster: &Cluster) {
-        cluster.changes().for_each(|change| self.refile(cluster, change));
+        cluster.changes().for_each(|change| self.refile(cluster, change.server, change.task_type));
     }
 
     /// The best `count` available servers under each of three orders, one list after the other, so with repeats:
@@ -97,7 +97,7 @@ impl CandidateIndex {
 
     /// Moves a server's VMs to where they now belong.
     #[inline]
-    fn refile(&mut self, cluster: &Cluster, Change { server, task_type }: Change) {
+    fn refile(&mut self, cluster: &Cluster, server: u32, task_type: Option<u32>) {
         let engaged = if cluster.is_available(server) { cluster.engaged()[server as usize] } else { ABSENT };
         let was_engaged = std::mem::replace(&mut self.engaged[server as usize], engaged);
         let types = match task_type {
