@@ -148,6 +148,7 @@ impl Experiment {
             }
             let events = cell
                 .model
+                .playable()
                 .check(&cell.resolved, cell.training_episodes)
                 .map_err(|fault| locate("model", &|node| node.locate(fault.clone())))?;
             longest_run = longest_run.max(events / EVENTS_A_SECOND);

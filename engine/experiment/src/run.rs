@@ -85,24 +85,23 @@ impl Cell {
             replication: id.replication,
         });
 
-        let (seed, training_episodes) = (self.resolved.seed, self.training_episodes);
+        let (model, seed, training_episodes) = (self.model.playable(), self.resolved.seed, self.training_episodes);
         let stream = Streams::new(seed).index(id.replication.into()).named("policy").stream();
         let mut instance =
             Instance::new(policy, Setup { label, params: entrant.params.clone(), stream, training_episodes })?;
         let wants_training = instance.wants_training();
         for index in 0..if wants_training { training_episodes } else { 0 } {
-            self.model.play(Episode::training(seed, id.replication, index), &mut instance, Watch::default(), None)?;
+            model.play(Episode::training(seed, id.replication, index), &mut instance, Watch::default(), None)?;
         }
         let watch = Watch { charts: id.is_charted(), events: log.is_some() };
-        let outcome = self.model.play(Episode::scored(seed, id.replication), &mut instance, watch, log.as_mut())?;
+        let outcome = model.play(Episode::scored(seed, id.replication), &mut instance, watch, log.as_mut())?;
         let output = instance.finish()?;
 
         let mut warnings = [outcome.warnings, output.warnings].concat();
         if wants_training && training_episodes == 0 && !warnings.iter().any(|warning| warning.contains("training")) {
             warnings.push("it is a learner and had no training; add `training: (episodes: 1)` to the scenario".into());
         }
-        let disclaimer =
-            output.disclaimer.or(self.model.why_no_bound().map(String::from)).filter(|_| entrant.sees_future);
+        let disclaimer = output.disclaimer.or(model.why_no_bound().map(String::from)).filter(|_| entrant.sees_future);
         warnings.extend(disclaimer.iter().map(|reason| format!("its result is not a bound: {reason}")));
         let series =
             outcome.series.into_iter().chain(output.series).filter(|series| !series.points.is_empty()).collect();

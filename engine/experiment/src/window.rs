@@ -70,6 +70,12 @@ impl Cut {
         Cut { training, block, blocks: blocks.is_some() }
     }
 
+    /// `field` is the second trace's.
+    pub(crate) fn check_alike(blocks: bool, other_blocks: bool, field: &str) -> Result<(), Invalid> {
+        let help = "set `blocks: true` on both, so that they stay in step";
+        Invalid::unless(blocks == other_blocks, field, "only one of the two traces is cut into blocks", help)
+    }
+
     /// An episode's part, from the start of each trace's own window.
     pub(crate) fn part(&self, replication: u32, training: bool) -> Window {
         if training {

@@ -27,13 +27,9 @@ pub(crate) unsafe fn read_calls(policy: &abi::Policy) -> Result<(Calls, Decide),
 
 impl<'a> Scheduler<'a> {
     pub fn begin(instance: &'a mut Instance, training: bool, cluster: &Cluster) -> Result<Scheduler<'a>, String> {
-        instance.check()?;
-        if instance.policy.info.model != abi::cluster::MODEL {
-            return Err("it is not a policy for the cluster model".into());
-        }
+        let episode = instance.next_episode(abi::cluster::MODEL, training)?;
         // SAFETY: the model was just checked.
         let (calls, decide) = unsafe { read_calls(&instance.policy.table) }?;
-        let episode = instance.next_episode(training);
         if let Some(begin) = calls.begin {
             // SAFETY: a live instance that nothing else is calling, and arguments that outlive the call.
             unsafe { begin(instance.state, &episode, cluster) };

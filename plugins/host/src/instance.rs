@@ -56,9 +56,14 @@ impl Instance {
         Ok(std::mem::take(&mut self.context().output))
     }
 
-    pub(crate) fn next_episode(&mut self, training: bool) -> abi::Episode {
+    /// Fails unless the policy is for this model, and can still be called.
+    pub(crate) fn next_episode(&mut self, model: &str, training: bool) -> Result<abi::Episode, String> {
+        self.check()?;
+        if self.policy.info.model != model {
+            return Err(format!("it is not a policy for the {model} model"));
+        }
         self.episodes += 1;
-        abi::Episode { size: abi::size::<abi::Episode>(), training: training.into(), index: self.episodes - 1 }
+        Ok(abi::Episode { size: abi::size::<abi::Episode>(), training: training.into(), index: self.episodes - 1 })
     }
 
     /// The policy's failure, if it has reported one. No call may follow it.

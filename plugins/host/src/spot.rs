@@ -29,13 +29,9 @@ pub(crate) unsafe fn read_calls(policy: &abi::Policy) -> Result<(Calls, Decide),
 
 impl<'a> Bidder<'a> {
     pub fn begin(instance: &'a mut Instance, training: bool, rules: &Rules) -> Result<Bidder<'a>, String> {
-        instance.check()?;
-        if instance.policy.info.model != abi::spot::MODEL {
-            return Err("it is not a policy for the spot model".into());
-        }
+        let episode = instance.next_episode(abi::spot::MODEL, training)?;
         // SAFETY: the model was just checked.
         let (calls, decide) = unsafe { read_calls(&instance.policy.table) }?;
-        let episode = instance.next_episode(training);
         if let Some(begin) = calls.begin {
             // SAFETY: a live instance that nothing else is calling, and arguments that outlive the call.
             unsafe { begin(instance.state, &episode, rules) };

@@ -1,8 +1,10 @@
-//! The seam between a scenario and the models. A new model is a module here and an arm in each `match`.
+//! The seam between a scenario and the models. A new model is a module here that is [`Playable`], and an arm in
+//! each `match`.
 
 pub mod cluster;
 pub mod fit;
 pub mod spot;
+mod trace_spec;
 
 use cirrosim_host::Instance;
 use cirrosim_kernel::Streams;
@@ -85,48 +87,43 @@ impl Model {
         }
     }
 
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn playable(&self) -> &dyn Playable {
         match self {
-            Model::Spot(_) => cirrosim_abi::spot::MODEL,
-            Model::Cluster(_) => cirrosim_abi::cluster::MODEL,
+            Model::Spot(model) => model,
+            Model::Cluster(model) => model,
         }
     }
 
-    /// Checks every episode that the cell can run. Returns about how many events its longest run takes.
-    pub(crate) fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> std::result::Result<f64, Invalid> {
-        match self {
-            Model::Spot(model) => model.check(cell, training_episodes),
-            Model::Cluster(model) => model.check(cell, training_episodes),
-        }
+    pub fn name(&self) -> &'static str {
+        self.playable().name()
     }
 
     /// Whether each replication gets a part of a trace, so that there can be no more of them.
     pub fn uses_blocks(&self) -> bool {
-        match self {
-            Model::Spot(model) => model.uses_blocks(),
-            Model::Cluster(model) => model.uses_blocks(),
-        }
+        self.playable().uses_blocks()
     }
+}
+
+/// What an experiment needs of a model.
+pub(crate) trait Playable {
+    fn name(&self) -> &'static str;
+
+    /// Checks every episode that the cell can run. Returns about how many events its longest run takes.
+    fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> std::result::Result<f64, Invalid>;
+
+    fn uses_blocks(&self) -> bool;
 
     /// Why seeing the future gives no bound here, if it does not.
-    pub(crate) fn why_no_bound(&self) -> Option<&'static str> {
-        match self {
-            Model::Spot(model) => model.why_no_bound(),
-            Model::Cluster(_) => None,
-        }
+    fn why_no_bound(&self) -> Option<&'static str> {
+        None
     }
 
     /// Plays one episode. An error is the policy's failure.
-    pub(crate) fn play(
+    fn play(
         &self,
         episode: Episode,
         policy: &mut Instance,
         watch: Watch,
         log: Option<&mut EventLog>,
-    ) -> std::result::Result<Outcome, String> {
-        match self {
-            Model::Spot(model) => model.play(episode, policy, watch, log),
-            Model::Cluster(model) => model.play(episode, policy, watch, log),
-        }
-    }
+    ) -> std::result::Result<Outcome, String>;
 }

@@ -9,7 +9,7 @@ use cirrosim_kernel::Time;
 use cirrosim_models::cluster::{Simulation, Step, World};
 use cirrosim_models::{Invalid, Outcome, Watch};
 
-use super::Episode;
+use super::{Episode, Playable};
 use crate::ResolvedCell;
 use crate::run::EventLog;
 use replay::Replays;
@@ -32,8 +32,14 @@ impl Cluster {
         self.replays.iter().for_each(|replays| replays.fill_in(&mut world, episode));
         world
     }
+}
 
-    pub(super) fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> Result<f64, Invalid> {
+impl Playable for Cluster {
+    fn name(&self) -> &'static str {
+        cirrosim_abi::cluster::MODEL
+    }
+
+    fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> Result<f64, Invalid> {
         let [scored, training] =
             [Episode::scored(cell.seed, 0), Episode::training(cell.seed, 0, 0)].map(|episode| self.world(episode));
         scored.check()?;
@@ -45,11 +51,11 @@ impl Cluster {
         Ok(scored.events() + (training.events() + slots) * f64::from(training_episodes))
     }
 
-    pub(super) fn uses_blocks(&self) -> bool {
+    fn uses_blocks(&self) -> bool {
         self.replays.as_deref().is_some_and(Replays::uses_blocks)
     }
 
-    pub(super) fn play(
+    fn play(
         &self,
         episode: Episode,
         policy: &mut Instance,

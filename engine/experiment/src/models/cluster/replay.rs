@@ -62,9 +62,7 @@ impl Replays {
             (None, Some(failures)) => ("failures", failures.window.length, failures.blocks),
             (None, None) => return Ok(None),
         };
-        let in_step = failures.as_ref().is_none_or(|failures| failures.blocks == blocks);
-        let help = "set `blocks: true` on both, so that they stay in step";
-        Invalid::unless(in_step, "failures.blocks", "only one of the two traces is cut into blocks", help)?;
+        failures.iter().try_for_each(|failures| Cut::check_alike(blocks, failures.blocks, "failures.blocks"))?;
 
         let parts = if blocks { scenario.replications } else { 1 };
         let cut = Cut::new(length, slot.unwrap_or(Time(1)), &scenario.training, blocks.then_some(parts));

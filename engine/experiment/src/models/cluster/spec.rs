@@ -1,17 +1,16 @@
 //! `Cluster(...)` as a scenario writes it, and the reading of its traces.
 
-use std::collections::BTreeMap;
-
 use cirrosim_kernel::{Distribution, Time};
 use cirrosim_models::Invalid;
 use cirrosim_models::cluster::{Failures, MOST_TASK_TYPES, OnFailure, Poisson, Reward, ServerGroup, Tasks, World};
-use cirrosim_traces::{Bound, DateOrder, Decimal, Options, Outages, TaskTrace, TimeUnit};
+use cirrosim_traces::{Bound, Outages, TaskTrace};
 use serde::{Deserialize, Serialize};
 
 use super::Cluster;
 use super::replay::{FailureReplay, Replays, TaskReplay};
 use crate::document::Node;
 use crate::files::{FileParts, FilePath, Files};
+use crate::models::trace_spec::trace_spec;
 use crate::window::Window;
 use crate::{Result, scenario};
 
@@ -49,36 +48,6 @@ enum FailureSpec {
         down: Distribution<Time>,
     },
     Trace(FailureTraceSpec),
-}
-
-/// Declares a trace with the fields that all have. `flatten` would do it, but spoils the errors for unknown fields.
-macro_rules! trace_spec {
-    ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
-        #[derive(Serialize, Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct $name {
-            $($(#[$meta])* $field: $type,)*
-            time_unit: Option<TimeUnit>,
-            #[serde(default)]
-            select: Vec<String>,
-            #[serde(default)]
-            columns: BTreeMap<String, String>,
-            date_order: Option<DateOrder>,
-            decimal: Option<Decimal>,
-            from: Option<Bound>,
-            to: Option<Bound>,
-            #[serde(default)]
-            blocks: bool,
-        }
-
-        impl $name {
-            fn options(&self) -> Options {
-                let &$name { time_unit, date_order, decimal, .. } = self;
-                let (select, columns) = (self.select.clone(), self.columns.clone());
-                Options { time_unit, select, columns, date_order, decimal, ..Options::default() }
-            }
-        }
-    };
 }
 
 trace_spec!(TaskTraceSpec {

@@ -7,7 +7,7 @@ use cirrosim_host::spot::Bidder;
 use cirrosim_models::spot::{Availability, JobStream, Plan, Prices, Simulation, Step, World};
 use cirrosim_models::{Invalid, Outcome, Watch};
 
-use super::Episode;
+use super::{Episode, Playable};
 use crate::ResolvedCell;
 use crate::run::EventLog;
 use crate::window::Cut;
@@ -34,8 +34,14 @@ impl Spot {
         }
         world
     }
+}
 
-    pub(super) fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> Result<f64, Invalid> {
+impl Playable for Spot {
+    fn name(&self) -> &'static str {
+        cirrosim_abi::spot::MODEL
+    }
+
+    fn check(&self, cell: &ResolvedCell, training_episodes: u32) -> Result<f64, Invalid> {
         let events = |episode: Episode| {
             Plan::new(&self.world(episode), episode.streams, episode.training).map(|plan| plan.events)
         };
@@ -53,17 +59,17 @@ impl Spot {
         Ok(longest)
     }
 
-    pub(super) fn uses_blocks(&self) -> bool {
+    fn uses_blocks(&self) -> bool {
         self.cut.is_some_and(|cut| cut.blocks)
     }
 
-    pub(super) fn why_no_bound(&self) -> Option<&'static str> {
+    fn why_no_bound(&self) -> Option<&'static str> {
         let reason =
             "after `AfterCompletion` each policy's jobs meet a different market; give the jobs a fixed `period`";
         self.world.jobs.iter().any(|stream| stream.follows_completion() && stream.count > Some(1)).then_some(reason)
     }
 
-    pub(super) fn play(
+    fn play(
         &self,
         episode: Episode,
         policy: &mut Instance,

@@ -1,6 +1,5 @@
 //! `Spot(...)` as a scenario writes it, and the reading of its traces.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cirrosim_kernel::{Distribution, Time};
@@ -8,13 +7,14 @@ use cirrosim_models::Invalid;
 use cirrosim_models::spot::{
     Auction, Availability, Billing, Chain, Checkpoint, Fit, JobStream, Prices, Record, Replay, Rules, Varied, World,
 };
-use cirrosim_traces::{Bound, DateOrder, Decimal, Options, Origin, Steps, TimeUnit};
+use cirrosim_traces::{Options, Origin, Steps};
 use serde::{Deserialize, Serialize};
 
 use super::Spot;
 use crate::document::Node;
 use crate::files::{FilePath, Files};
 use crate::models::fit;
+use crate::models::trace_spec::trace_spec;
 use crate::window::{Cut, Window};
 use crate::{Result, scenario};
 
@@ -66,24 +66,11 @@ enum AvailabilitySpec {
     Replay(Box<TraceSpec>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TraceSpec {
+trace_spec!(TraceSpec {
     path: FilePath,
-    time_unit: Option<TimeUnit>,
-    #[serde(default)]
-    select: Vec<String>,
-    #[serde(default)]
-    columns: BTreeMap<String, String>,
-    date_order: Option<DateOrder>,
-    decimal: Option<Decimal>,
     #[serde(default)]
     zero_means_available: bool,
-    from: Option<Bound>,
-    to: Option<Bound>,
-    #[serde(default)]
-    blocks: bool,
-}
+});
 
 /// A trace, as the cache keeps it.
 struct Loaded {
@@ -105,19 +92,8 @@ struct Extent {
 type Reader = fn(&std::path::Path, &Options) -> std::result::Result<Steps, cirrosim_traces::Error>;
 
 impl TraceSpec {
-    fn options(&self) -> Options {
-        Options {
-            time_unit: self.time_unit,
-            select: self.select.clone(),
-            columns: self.columns.clone(),
-            date_order: self.date_order,
-            decimal: self.decimal,
-            zero_means_available: self.zero_means_available,
-        }
-    }
-
     fn read(&self, (kind, read): (&str, Reader), node: &Node, files: &mut Files) -> Result<(Replay, Extent)> {
-        let options = self.options();
+        let options = Options { zero_means_available: self.zero_means_available, ..self.options() };
         let loaded = files.load(&self.path, &(kind, &options), |_| {
             let Steps { times, values, end, origin, account, .. } = read(&self.path.found, &options)?;
             Ok(Loaded { record: Arc::new(Record { times, values }), end, origin, warnings: account.warnings() })
@@ -154,7 +130,8 @@ impl TraceSpec {
                 |_: &mut Files| Chain::fitted(&Fit::new(&replay, length, slot)).map_err(|fault| node.locate(fault));
             return files.load(&self.path, &(self, slot), chain);
         }
-        if self.from.is_some() || self.to.is_some() || self.options() != Options::default() {
+        if self.from.is_some() || self.to.is_some() || self.zero_means_available || self.options() != Options::default()
+        {
             return Err(node
                 .error("a saved fit takes only a `path`")
                 .help("give the other settings to `cirrosim trace --fit`, or name the trace itself here"));
@@ -228,9 +205,7 @@ fn check_in_step(
             first.max(second)
         ));
     }
-    let (message, help) =
-        ("only one of the two traces is cut into blocks", "set `blocks: true` on both, so that they stay in step");
-    Invalid::unless(prices.blocks == availability.blocks, "availability.blocks", message, help)
+    Cut::check_alike(prices.blocks, availability.blocks, "availability.blocks")
 }
 
 /// A warning if jobs are at risk from their release, which is most often a number of hours written without its unit.

@@ -1,0 +1,33 @@
+//! The fields with which a scenario names a trace, in any model.
+
+/// Declares a trace with the fields that all have. `flatten` would do it, but spoils the errors for unknown fields.
+macro_rules! trace_spec {
+    ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? }) => {
+        #[derive(Debug, serde::Serialize, serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct $name {
+            $($(#[$meta])* $field: $type,)*
+            time_unit: Option<cirrosim_traces::TimeUnit>,
+            #[serde(default)]
+            select: Vec<String>,
+            #[serde(default)]
+            columns: std::collections::BTreeMap<String, String>,
+            date_order: Option<cirrosim_traces::DateOrder>,
+            decimal: Option<cirrosim_traces::Decimal>,
+            from: Option<cirrosim_traces::Bound>,
+            to: Option<cirrosim_traces::Bound>,
+            #[serde(default)]
+            blocks: bool,
+        }
+
+        impl $name {
+            fn options(&self) -> cirrosim_traces::Options {
+                let &$name { time_unit, date_order, decimal, .. } = self;
+                let (select, columns) = (self.select.clone(), self.columns.clone());
+                cirrosim_traces::Options { time_unit, select, columns, date_order, decimal, ..Default::default() }
+            }
+        }
+    };
+}
+
+pub(super) use trace_spec;
