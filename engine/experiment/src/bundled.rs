@@ -26,7 +26,8 @@ impl Bundled {
     /// The policies, and the library that they were loaded from, if any.
     pub fn load(&self) -> (Plugin, Option<&'static Path>) {
         let library = self.library.map(|(path, digest)| (Path::new(path), digest));
-        let intact = library.filter(|&(path, digest)| digest_file(path).is_ok_and(|found| found == digest));
+        let intact =
+            library.filter(|&(path, digest)| is_trusted(path) && digest_file(path).is_ok_and(|found| found == digest));
         intact.and_then(|(path, _)| Some((Plugin::load(path).ok()?, Some(path)))).unwrap_or_else(|| {
             (Plugin::linked(self.linked).expect("the bundled policies have valid descriptors"), None)
         })
@@ -48,4 +49,22 @@ impl Bundled {
             written.map_err(|cause| Error::writing(&path, &cause))
         })
     }
+}
+
+/// An installed program was built in a temporary folder, which another user could make again and fill with their code.
+#[cfg(unix)]
+fn is_trusted(library: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+
+    let owner = |path: &Path| path.symlink_metadata().ok().map(|metadata| metadata.uid());
+    let ours = std::env::current_exe().ok().and_then(|program| owner(&program));
+    // What lies in a folder of ours is ours to answer for. Only a folder that all can write to lets others in.
+    let is_open = |folder: &Path| folder.metadata().is_ok_and(|metadata| metadata.mode() & 0o002 != 0);
+    let exposed = library.ancestors().filter(|path| path.parent().is_some_and(is_open));
+    exposed.map(owner).all(|owner| owner.is_some() && (owner == Some(0) || owner == ours))
+}
+
+#[cfg(not(unix))]
+fn is_trusted(_: &Path) -> bool {
+    true
 }
