@@ -1,24 +1,6 @@
 //! `cirrosim new` and the tutorials: their commands work as printed, outside the checkout.
 
-use std::path::Path;
-use std::process::Command;
-
-use crate::common::{Finished, ROOT, Sandbox, column};
-
-/// Runs shell commands with `cirrosim` on the path and no registry in reach.
-fn shell(sandbox: &Sandbox, script: &str) -> Finished {
-    let program = Path::new(env!("CARGO_BIN_EXE_cirrosim")).parent().unwrap().to_path_buf();
-    let path =
-        std::env::join_paths([program].into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())))
-            .unwrap();
-    let mut sh = Command::new("sh");
-    sh.args(["-ec", script])
-        .current_dir(sandbox.path(""))
-        .env("PATH", path)
-        .env("CARGO_NET_OFFLINE", "true")
-        .env_remove("CARGO_TARGET_DIR");
-    sh.output().unwrap().into()
-}
+use crate::common::{ROOT, Sandbox, column};
 
 #[test]
 fn the_printed_commands_work_and_rust_and_c_give_the_same_fingerprints() {
@@ -26,7 +8,8 @@ fn the_printed_commands_work_and_rust_and_c_give_the_same_fingerprints() {
         let sandbox = Sandbox::new();
         let [rust, c] = ["rust", "c"].map(|language| {
             let printed = sandbox.run(&format!("new {language} {model} '{language}/My Idea'")).ends_with(0).stdout;
-            let ended = shell(&sandbox, printed.split_once("Next:").unwrap().1)
+            let ended = sandbox
+                .shell(printed.split_once("Next:").unwrap().1)
                 .ends_with(0)
                 .prints(&["leaks no state", "  my-idea  "]);
             assert!(!ended.stderr.contains("warning: unused") && !ended.stderr.contains("-W"), "{}", ended.stderr);
@@ -46,7 +29,7 @@ fn follow(sandbox: &Sandbox, language: &str, source: &str) -> String {
     let (mut printed, mut folder) = (String::new(), "");
     for (kind, block) in page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
         if kind == "sh" {
-            printed += &shell(sandbox, &format!("{folder}{block}")).ends_with(0).stdout;
+            printed += &sandbox.shell(&format!("{folder}{block}")).ends_with(0).stdout;
             folder = "cd patient\n";
         } else if kind == language {
             let (text, lines) = (sandbox.read(source), block.lines().collect::<Vec<_>>());
@@ -75,7 +58,7 @@ fn the_rust_tutorial_works_as_written_and_a_panic_in_its_policy_costs_only_its_r
         "patient/src/lib.rs",
         source.replace("-> Decision {", "-> Decision { assert!(job.id < 5, \"job {} is too many\", job.id);"),
     );
-    let ended = shell(&sandbox, "cd patient; cargo build --release; cirrosim run scenario.ron --replications 2 --json");
+    let ended = sandbox.shell("cd patient; cargo build --release; cirrosim run scenario.ron --replications 2 --json");
     let results = ended.ends_with(1).says(&["it panicked: job 5 is too many"]).json();
     assert_eq!(
         [column(&results, "patient", "/status"), column(&results, "q-learning", "/status")],

@@ -34,25 +34,6 @@ fn the_bundled_policies_come_from_a_library_and_the_linked_copy_gives_the_same_r
 }
 
 #[test]
-fn plugins_built_against_the_frozen_header_give_what_those_built_against_todays_do() {
-    let sandbox = Sandbox::new();
-    for model in ["spot", "cluster"] {
-        let source = format!("plugins/templates/c/{model}.c");
-        sandbox.build_c(&source, "today", &[]);
-        sandbox.build_c(&source, "frozen", &["-I", &format!("{ROOT}/tests/plugins/abi-1")]);
-        let run = |plugin: &str| {
-            sandbox.json(&format!(
-                "run '{ROOT}/plugins/templates/scenarios/{model}.ron' --replications 1 --policy {plugin}"
-            ))
-        };
-        assert_eq!(
-            column(&run("./frozen"), "my-policy", "/fingerprint"),
-            column(&run("./today"), "my-policy", "/fingerprint")
-        );
-    }
-}
-
-#[test]
 fn a_plugin_with_shorter_structs_than_the_hosts_runs_beside_the_bundled_ones() {
     let sandbox = Sandbox::with(SPOT);
     sandbox.build_c("tests/plugins/short.c", "short", &[]);

@@ -66,6 +66,16 @@ impl Sandbox {
         self.command(arguments).output().unwrap().into()
     }
 
+    /// Runs shell commands with `cirrosim` on the path, after the sandbox's own `bin`, and no registry in reach.
+    pub fn shell(&self, script: &str) -> Finished {
+        let ours = [self.path("bin"), Path::new(env!("CARGO_BIN_EXE_cirrosim")).parent().unwrap().into()];
+        let others = std::env::var_os("PATH").unwrap_or_default();
+        let path = ours.into_iter().chain(std::env::split_paths(&others));
+        let mut sh = Command::new("sh");
+        sh.args(["-ec", script]).current_dir(self.0.path()).env("PATH", std::env::join_paths(path).unwrap());
+        sh.env("CARGO_NET_OFFLINE", "true").env_remove("CARGO_TARGET_DIR").output().unwrap().into()
+    }
+
     /// The results of a command that must succeed; `--json` is added.
     pub fn json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --json")).ends_with(0).json()

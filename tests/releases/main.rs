@@ -1,0 +1,105 @@
+//! What each release wrote, and what was written against it, still opens and gives the same numbers.
+//!
+//! The folders beside this file never change, except to correct a wrong result. A new release adds one.
+#![cfg(unix)]
+
+#[path = "../common/mod.rs"]
+mod common;
+// So that it is formatted and linted.
+#[path = "0.1/plugins/policies.rs"]
+mod policies;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+
+use common::{ROOT, Sandbox};
+use serde_json::Value;
+
+fn release() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.shell(&format!("cp -R '{ROOT}/tests/releases/0.1/.' .")).ends_with(0);
+    sandbox
+}
+
+/// Objects may have gained keys, and lists items.
+#[track_caller]
+fn assert_holds(today: &Value, then: &Value, path: &str) {
+    match (today, then) {
+        (Value::Object(_), Value::Object(keys)) => {
+            keys.iter().filter(|(key, _)| *key != "version").for_each(|(key, value)| {
+                assert_holds(
+                    today.get(key).unwrap_or_else(|| panic!("{path}/{key} has gone")),
+                    value,
+                    &format!("{path}/{key}"),
+                )
+            })
+        }
+        (Value::Array(now), Value::Array(items)) => {
+            let mut now = now.iter();
+            for (index, item) in items.iter().enumerate() {
+                let is_same_row = |row: &&Value| ["metric", "chart"].iter().all(|key| row.get(key) == item.get(key));
+                let row = now.find(is_same_row).unwrap_or_else(|| panic!("{path}/{index} has gone"));
+                assert_holds(row, item, &format!("{path}/{index}"));
+            }
+        }
+        _ => assert_eq!(today, then, "{path}"),
+    }
+}
+
+#[test]
+fn stored_results_open_whole() {
+    let sandbox = release();
+    let stored = |name: &str| serde_json::from_str::<Value>(&sandbox.read(name)).unwrap();
+    assert_holds(&sandbox.json("report spot --out spot-report"), &stored("spot/results.json"), "");
+
+    let merged = sandbox.json("report cluster --out cluster-report");
+    let shards = [1, 2].map(|index| stored(&format!("cluster/shard-{index}-of-2.json")));
+    let runs: Vec<_> = shards.iter().flat_map(|shard| shard["runs"].as_array().unwrap()).collect();
+    assert_eq!(runs.len(), merged["runs"].as_array().unwrap().len());
+    for run in runs {
+        let is_it = |other: &&Value| ["cell", "policy", "replication"].iter().all(|key| other[key] == run[key]);
+        assert_holds(merged["runs"].as_array().unwrap().iter().find(is_it).unwrap(), run, "");
+    }
+
+    for line in sandbox.read("columns.txt").lines() {
+        let (file, columns) = line.split_once(": ").unwrap();
+        let today = sandbox.read(file);
+        let today: Vec<_> = today.lines().next().unwrap().split(',').collect();
+        columns.split(',').for_each(|column| assert!(today.contains(&column), "{file} has no `{column}`"));
+    }
+}
+
+/// The stored inputs hold scenarios, a fitted chain and traces. The plugins are built again, as they were then: those in
+/// C against the header of the release, and those in Rust from their old source against today's SDK.
+#[test]
+fn stored_experiments_and_plugins_give_the_same_results() {
+    let sandbox = release();
+    sandbox
+        .shell("cirrosim new rust spot in-rust; cp plugins/policies.rs in-rust/src/lib.rs; cd in-rust; cargo build")
+        .ends_with(0);
+    for model in ["spot", "cluster"] {
+        let script = format!(
+            "cc -std=c99 -ffp-contract=off -shared -fPIC plugins/{model}.c -o {model}/inputs/files/in-c{DLL_SUFFIX}
+             cp in-rust/target/debug/{DLL_PREFIX}in_rust{DLL_SUFFIX} {model}/inputs/files"
+        );
+        sandbox.shell(&script).ends_with(0);
+        assert_holds(&sandbox.json(&format!("reproduce {model}")), &sandbox.json(&format!("report {model}")), "");
+
+        sandbox.run(&format!("reproduce {model} --only 1/in-rust/0 --events {model}.jsonl")).ends_with(0);
+        let events = |name: &str| -> Value {
+            sandbox.read(name).lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
+        };
+        assert_holds(&events(&format!("{model}.jsonl")), &events(&format!("{model}-events.jsonl")), "");
+    }
+}
+
+#[test]
+fn a_trace_is_fitted_to_the_stored_chain() {
+    let sandbox = release();
+    sandbox.run("trace spot/inputs/files/prices.csv --fit chain.ron").ends_with(0);
+    let run = |chain: &str| {
+        let results = sandbox
+            .json(&format!("run spot --replications 1 --set model.jobs.0.count=50 --set model.price.path={chain}"));
+        common::column(&results, "fixed-bid", "/fingerprint")
+    };
+    assert_eq!(run("chain.ron"), run("spot/inputs/files/chain.ron"));
+}
