@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::common::{ROOT, Sandbox};
 
-fn pages() -> Vec<(PathBuf, String)> {
+pub(crate) fn pages() -> Vec<(PathBuf, String)> {
     let files =
         [ROOT.to_string(), format!("{ROOT}/docs")].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
     let pages = files
@@ -15,7 +15,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 #[test]
 fn the_readme_shows_what_its_command_prints() {
-    let printed = Sandbox::new().run(&format!("run '{ROOT}/scenarios/spot.ron'")).ends_with(0).stdout;
+    let printed = Sandbox::new().run("run spot").ends_with(0).stdout;
     let readme = std::fs::read_to_string(Path::new(ROOT).join("README.md")).unwrap();
     assert!(readme.contains(&format!("```text\n{printed}```")), "it prints:\n{printed}");
 }
@@ -42,14 +42,4 @@ fn every_link_leads_to_a_file_and_a_heading() {
         }
     }
     assert_eq!(broken, [""; 0]);
-}
-
-#[test]
-fn every_bundled_policy_and_parameter_is_named() {
-    let all: String = pages().into_iter().map(|(_, text)| text).collect();
-    for policy in cirrosim_host::Plugin::linked(cirrosim_policies::table()).unwrap().policies {
-        for name in policy.info.params.iter().map(|param| &param.name).chain([&policy.info.name]) {
-            assert!(all.contains(&format!("`{name}`")), "`{name}` of {}", policy.info.name);
-        }
-    }
 }

@@ -2,6 +2,8 @@
 
 mod advice;
 mod bundled;
+#[cfg(unix)]
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod docs;
@@ -10,6 +12,7 @@ mod errors;
 mod faults;
 mod new;
 mod plugins;
+mod reference;
 mod reproduce;
 mod results;
 #[cfg(unix)]

@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 import cirrosim
+import pandas
 import pytest
-from support import ROOT, command, fingerprints, write
+from support import ROOT, SPOT, command, fingerprints, write
 
 
 @pytest.mark.parametrize("model", ["spot", "cluster"])
@@ -45,3 +46,19 @@ def test_the_tutorial_does_what_it_says():
         else:
             write(re.match(r"# (\S+\.py)\n", text)[1], text)
     assert checked >= 3
+
+
+def test_the_examples_in_the_reference_run():
+    def first_block(page):
+        return re.search(r"^```python\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)[1]
+
+    class Mine(cirrosim.spot.Bidder):
+        def decide(self, job, markets):
+            return cirrosim.spot.Decision.WAIT
+
+    write("scenario.ron", SPOT)
+    cirrosim.run("scenario.ron", ["greedy"], out="results")
+    names = {"cirrosim": cirrosim, "pandas": pandas, "Mine": Mine}
+    for page in ["gymnasium.md", "python.md", "report.md"]:
+        exec(first_block(page), names)
+    assert names["info"]["metrics"]["jobs"] == 100 and len(names["results"].runs) == 2 and len(names["runs"]) == 1
