@@ -1,6 +1,6 @@
 //! `cirrosim report`, and the showing and saving of results that `run` shares.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cirrosim_experiment::{Error, Folder, Inputs, Origin, Result, Results, Run, Status, merge};
 use cirrosim_report::counted;
@@ -30,11 +30,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit> {
         results.set_baseline(label)?;
     }
     let first = &arguments.folders[0];
-    let out = arguments.out.as_deref().unwrap_or(if first.is_dir() {
-        first
-    } else {
-        first.parent().filter(|parent| parent.is_dir()).unwrap_or(".".as_ref())
-    });
+    let out = arguments.out.as_deref().unwrap_or(folder_of(first));
     results
         .runs
         .iter()
@@ -43,8 +39,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<Exit> {
         .for_each(|run| console::error(&failure(run)));
     let shown = show(&results, arguments.json);
     // Another baseline is a view: the stored results keep the bytes that a run gives.
-    save(&Folder::open(out)?, &merged, &results, Origin::Merge(Inputs::read(first).ok().as_ref()))?;
+    save(&Folder::open(out)?, &merged, &results, Origin::Merge(Inputs::read(first).ok().as_ref()))
+        .map_err(|error| error.help("check the free space, or give `--out` a folder that you can write to"))?;
     shown
+}
+
+/// Results are named by their folder, or by a file in it.
+pub(crate) fn folder_of(results: &Path) -> &Path {
+    if results.is_dir() { results } else { results.parent().filter(|parent| parent.is_dir()).unwrap_or(".".as_ref()) }
 }
 
 pub(crate) const MOST_FAILURES_SHOWN: usize = 10;

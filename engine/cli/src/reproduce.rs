@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use cirrosim_experiment::{Error, Experiment, Inputs, Result, Results, Run, Runtime, merge};
+use cirrosim_experiment::{Error, Experiment, Inputs, Result, Results, Run, Runtime, Summary, merge};
 use cirrosim_report::counted;
 
-use crate::report::MOST_FAILURES_SHOWN;
+use crate::report::{self, MOST_FAILURES_SHOWN};
 use crate::run::Execution;
 use crate::{Exit, console};
 
@@ -21,26 +21,38 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { folder, execution }: Arguments, runtime: &Runtime) -> Result<Exit> {
     let inputs = Inputs::read(&folder)?;
     let stored = merge(std::slice::from_ref(&folder))?;
-    if execution.out.as_ref().is_some_and(|out| out.canonicalize().ok() == folder.canonicalize().ok()) {
-        return Err(Error::input("in their own folder the runs would be reused, and not done again")
+    if execution
+        .out
+        .as_ref()
+        .is_some_and(|out| out.canonicalize().ok() == report::folder_of(&folder).canonicalize().ok())
+    {
+        return Err(Error::input("the new results would replace those that they are to check")
             .help("give `--out` another folder, or leave it out"));
     }
     inputs.doubts().iter().for_each(|doubt| console::warn(doubt));
     let experiment = Experiment::new(inputs.request(), execution.catalog(runtime))?;
     experiment.warnings.iter().for_each(|warning| console::warn(warning));
     let folder = folder.to_string_lossy();
-    let (again, exit) = execution.run(&experiment, &format!("cirrosim reproduce {}", console::quoted(&folder)))?;
+    let (again, exit) =
+        execution.run(&experiment, &format!("cirrosim reproduce {}", console::quoted(&folder)), true)?;
 
-    let differences: Vec<_> = again.runs.iter().filter_map(|run| difference(&stored, run)).collect();
-    let all = counted(again.runs.len(), "run");
-    if !differences.is_empty() {
-        let error = Error::failure(format!("{} of {all} differ from those in {folder}", differences.len()));
-        let error = differences.into_iter().take(MOST_FAILURES_SHOWN).fold(error, Error::note);
-        return Err(error.help(format!(
-            "look for an input that has changed, or a plugin that fails `cirrosim verify`; cirrosim {} made the results",
-            stored.version
-        )));
+    let mut differences: Vec<_> = again.runs.iter().filter_map(|run| difference(&stored, run)).collect();
+    if differences.is_empty() && !execution.is_partial() {
+        let undone = stored.runs.iter().filter(|run| partner(&again, run).is_none());
+        differences.extend(undone.map(|run| format!("{}: the inputs do not ask for it", name(run))));
+        differences.extend(stored.summary.iter().filter_map(|row| summary_difference(&stored, &again, row)));
     }
+    if !differences.is_empty() {
+        let error = Error::failure(format!(
+            "the results are not those in {folder}: {}",
+            counted(differences.len(), "difference")
+        ));
+        let error = differences.into_iter().take(MOST_FAILURES_SHOWN).fold(error, Error::note);
+        return Err(error
+            .note(format!("cirrosim {} made the stored results", stored.version))
+            .help("look for a file that has changed, another `--timeout`, or a plugin that fails `cirrosim verify`"));
+    }
+    let all = counted(again.runs.len(), "run");
     console::note(&if again.to_json() == stored.to_json() {
         format!("Reproduced: the results of {all} are the same bytes as in {folder}")
     } else {
@@ -51,8 +63,7 @@ pub(crate) fn run(Arguments { folder, execution }: Arguments, runtime: &Runtime)
 
 /// A later release may add metrics, so only the stored ones count.
 fn difference(stored: &Results, run: &Run) -> Option<String> {
-    let old = stored.runs_of(run.cell, &run.policy).iter().find(|old| old.replication == run.replication);
-    let what = match old {
+    let what = match partner(stored, run) {
         None => "it is not among them".into(),
         Some(old) if old.status != run.status => {
             format!("it {} this time", run.error.as_ref().map_or("finished", |_| "failed"))
@@ -66,5 +77,22 @@ fn difference(stored: &Results, run: &Run) -> Option<String> {
             None => return None,
         },
     };
-    Some(format!("`{}` in cell {}, replication {}: {what}", run.policy, run.cell, run.replication))
+    Some(format!("{}: {what}", name(run)))
+}
+
+fn summary_difference(stored: &Results, again: &Results, old: &Summary) -> Option<String> {
+    let new = again.summary_of(old.cell, &old.policy, &old.metric)?;
+    let is_same = new.value == old.value && new.difference == old.difference && again.baseline == stored.baseline;
+    (!is_same).then(|| {
+        format!("`{}` in cell {}: the summary of `{}` is not that of its runs", old.policy, old.cell, old.metric)
+    })
+}
+
+fn partner<'a>(results: &'a Results, run: &Run) -> Option<&'a Run> {
+    let runs = results.runs_of(run.cell, &run.policy);
+    runs.binary_search_by_key(&run.replication, |other| other.replication).ok().map(|index| &runs[index])
+}
+
+fn name(run: &Run) -> String {
+    format!("`{}` in cell {}, replication {}", run.policy, run.cell, run.replication)
 }

@@ -75,7 +75,7 @@ pub fn parse_timeout(text: &str) -> std::result::Result<Duration, String> {
 
 pub(crate) fn run(Arguments { scenario, execution }: Arguments, runtime: &Runtime) -> Result<Exit> {
     let experiment = scenario.open(execution.catalog(runtime))?;
-    execution.run(&experiment, &format!("cirrosim run {}", scenario.repeated())).map(|(_, exit)| exit)
+    execution.run(&experiment, &format!("cirrosim run {}", scenario.repeated()), false).map(|(_, exit)| exit)
 }
 
 /// `setting` is what the user calls the timeout.
@@ -98,8 +98,13 @@ impl Execution {
         if self.in_process { Catalog::in_process(runtime) } else { Catalog::new(runtime, self.timeout) }
     }
 
+    /// Whether it does only some of the runs.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.only.is_some() || self.shard.is_some()
+    }
+
     /// Does the runs, then shows and saves their results. `command` opens the same experiment from a shell.
-    pub(crate) fn run(&self, experiment: &Experiment, command: &str) -> Result<(Results, Exit)> {
+    pub(crate) fn run(&self, experiment: &Experiment, command: &str, afresh: bool) -> Result<(Results, Exit)> {
         let &Execution { jobs, in_process, timeout, shard, .. } = self;
         if shard.is_some() && self.out.is_none() && !self.json {
             return Err(Error::input("this shard's results would be lost")
@@ -114,7 +119,7 @@ impl Execution {
         scenario::slowness(seconds).inspect(|warning| console::warn(warning));
 
         let mut folder = self.out.as_deref().map(Folder::open).transpose()?;
-        let options = Options { jobs, in_process, timeout, shard, only, events: self.events.clone() };
+        let options = Options { jobs, in_process, timeout, shard, only, events: self.events.clone(), afresh };
         let mut watcher = Watcher { command, timeout, bar: None, failures: 0 };
         let results = execute(experiment, &options, folder.as_mut(), |progress| watcher.see(progress));
         watcher.bar.inspect(ProgressBar::finish_and_clear);

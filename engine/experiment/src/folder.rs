@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use crate::files::digest;
-use crate::inputs::INPUTS;
+use crate::inputs::{INPUTS, Replaced, is_ours};
 use crate::{Error, Experiment, Inputs, Result, Results, Run, Shard};
 
 pub(crate) const RESULTS: &str = "results.json";
@@ -21,6 +21,12 @@ pub enum Origin<'a> {
     Run(&'a Experiment),
     /// Saved ones, and their inputs if those were kept.
     Merge(Option<&'a Inputs>),
+}
+
+impl<'a> Origin<'a> {
+    fn experiment(self) -> Option<&'a Experiment> {
+        if let Origin::Run(experiment) = self { Some(experiment) } else { None }
+    }
 }
 
 /// What the user should know about a save.
@@ -96,12 +102,11 @@ impl Folder {
 
     /// Saves results, with their inputs and their provenance.
     pub fn save(&self, results: &Results, origin: Origin) -> Result<Saved> {
-        let (mut warnings, inputs_path) = (Vec::new(), self.path.join(INPUTS));
-        let (experiment, inputs) = match origin {
-            Origin::Run(experiment) => (Some(experiment), Inputs::of(experiment).stage(&inputs_path, &mut warnings)?),
-            Origin::Merge(Some(inputs)) => (None, inputs.stage(&inputs_path, &mut warnings)?),
-            Origin::Merge(None) => (None, None),
-        };
+        let (mut warnings, inputs_path, of_run) =
+            (Vec::new(), self.path.join(INPUTS), origin.experiment().map(Inputs::of));
+        let (experiment, inputs) =
+            (origin.experiment(), if let Origin::Merge(inputs) = origin { inputs } else { of_run.as_ref() });
+        let staged = inputs.map(|inputs| inputs.stage(&self.path, &mut warnings)).transpose()?.flatten();
         let provenance_path = self.path.join(format!("provenance{}.json", suffix(results.shard)));
         let (path, text, own) = match results.shard {
             Some(_) => {
@@ -119,19 +124,26 @@ impl Folder {
         };
         let mut replaced = [shard_files(&self.path), list(&self.path, "provenance-", ".json")].concat();
         replaced.retain(is_superseded);
-        replaced.extend(inputs.as_ref().map(|_| inputs_path.clone()));
+        // Results move aside with their inputs. Another shard may just have done that, and left these.
+        let replaces = staged.as_ref().and_then(|staged| staged.replaces);
+        let replaces = replaces.filter(|_| !inputs.is_some_and(|inputs| inputs.are_in(&self.path)));
+        replaced.extend(replaces.map(|_| inputs_path.clone()));
+        if replaces == Some(Replaced::Other) && results.shard.is_some() {
+            replaced.extend(OUTPUTS.map(|name| self.path.join(name)));
+        }
 
         let earlier = if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
             self.move_aside(&replaced)?
         } else {
             // Written first, so that on a full disk the old results stay where they are.
             let pending = stage(&path, text.as_bytes())?;
+            replaced.extend((inputs.is_none() && is_ours(&inputs_path)).then(|| inputs_path.clone()));
             let moved = self.move_aside(&[replaced, own].concat())?;
             pending.persist(&path).map_err(|error| Error::writing(&path, &error.error))?;
             moved
         };
         // Another shard may have put the same there first.
-        if let Some(Err(cause)) = inputs.map(|staged| fs::rename(staged.path(), &inputs_path))
+        if let Some(Err(cause)) = staged.map(|staged| fs::rename(staged.folder.path(), &inputs_path))
             && !inputs_path.exists()
         {
             return Err(Error::writing(&inputs_path, &cause));

@@ -21,7 +21,7 @@ const FORMAT: u32 = 1;
 const MOST_BYTES_COPIED: u64 = 64 << 20;
 
 /// `inputs/index.json`. Its paths have `/` between their names on every system.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Index {
     format: u32,
     /// Equal for inputs that give equal results, however they are written and wherever they lie.
@@ -33,8 +33,11 @@ struct Index {
     policy: Vec<String>,
     /// The folder that `files/` stands for.
     base: String,
-    /// The digests of the files but the scenario, by their paths in `files/`.
+    scenario_sha256: String,
+    /// The digests of the other files, by their paths in `files/`.
     files: BTreeMap<String, String>,
+    /// Those of them that were too large to copy.
+    left_out: Vec<String>,
 }
 
 pub struct Inputs {
@@ -43,6 +46,21 @@ pub struct Inputs {
     /// Where each of the index's files is now.
     sources: BTreeMap<String, PathBuf>,
     folder: PathBuf,
+    /// Files that links have led to the name of a different one.
+    clashes: Vec<PathBuf>,
+}
+
+/// A copy that is ready to take the place of a results folder's own.
+pub(crate) struct Staged {
+    pub(crate) folder: TempDir,
+    /// Whether the inputs that it replaces are those of another experiment, or a damaged copy.
+    pub(crate) replaces: Option<Replaced>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replaced {
+    Other,
+    Damaged,
 }
 
 impl Inputs {
@@ -67,19 +85,23 @@ impl Inputs {
             set: request.sets.iter().map(|(_, setting)| setting.clone()).collect(),
             policy: request.policies.clone(),
             base: rooted(&mirror.base),
+            scenario_sha256: digest(request.text.as_bytes()),
+            left_out: Vec::new(),
             files: experiment.files.iter().map(|(found, digest)| (name(found), digest.clone())).collect(),
         };
         let sources = experiment.files.keys().map(|found| (name(found), found.clone())).collect();
-        Inputs { index, text: request.text.clone(), sources, folder: PathBuf::new() }
+        let clashes = experiment.files.iter().filter(|&(found, digest)| index.files[&name(found)] != *digest);
+        let clashes = clashes.map(|(found, _)| found.clone()).collect();
+        Inputs { index, text: request.text.clone(), sources, folder: PathBuf::new(), clashes }
     }
 
-    /// Those that a results folder holds.
+    /// Those in a results folder, or beside one of its files of results.
     pub fn read(results: &Path) -> Result<Inputs> {
-        let folder = results.join(INPUTS);
+        let folder = if results.is_file() { results.with_file_name(INPUTS) } else { results.join(INPUTS) };
         let index = Index::read(&folder)?;
         let text = read_text(&index.mirror(&folder).place(index.scenario.as_ref()))?;
         let sources = index.files.keys().map(|name| (name.clone(), copy_in(&folder, name))).collect();
-        Ok(Inputs { index, text, sources, folder })
+        Ok(Inputs { index, text, sources, folder, clashes: Vec::new() })
     }
 
     /// Asks for the same experiment, on the copies.
@@ -96,49 +118,64 @@ impl Inputs {
 
     /// A warning for each copy that is missing or has changed.
     pub fn doubts(&self) -> Vec<String> {
-        let doubt = |(name, wanted): (&String, &String)| {
-            let (copy, original) = (self.sources[name].display(), Path::new(&self.index.base).join(name));
-            match digest_file(&self.sources[name]) {
-                Ok(found) if found == *wanted => None,
-                Ok(_) => Some(format!("{copy} is not the file that the results came from, whose SHA-256 is {wanted}")),
-                Err(_) => Some(format!(
-                    "{copy} is missing, as files beyond {} MiB are; copy or link {} there",
-                    MOST_BYTES_COPIED >> 20,
-                    original.display()
-                )),
-            }
-        };
-        self.index.files.iter().filter_map(doubt).collect()
+        self.doubts_about(self.index.files.keys())
     }
 
-    /// Copies them into a new folder beside `place`, unless they are at `place` already. `left_out` gets a note on
-    /// whatever is not copied.
-    pub(crate) fn stage(&self, place: &Path, left_out: &mut Vec<String>) -> Result<Option<TempDir>> {
-        match Index::read(place) {
-            Ok(index) if index.identity == self.index.identity => return Ok(None),
-            Err(_) if place.exists() => {
-                let place = place.display();
-                left_out
-                    .push(format!("{place} is not this cirrosim's, so no inputs are kept for `cirrosim reproduce`"));
-                return Ok(None);
+    fn doubts_about<'a>(&self, names: impl Iterator<Item = &'a String>) -> Vec<String> {
+        let changed = |copy: &str| format!("{copy} has changed since the results were made from it");
+        let doubt = |name: &String| {
+            let (copy, original) = (self.sources[name].display().to_string(), Path::new(&self.index.base).join(name));
+            let why = if self.index.left_out.contains(name) { "was too large to keep" } else { "is missing" };
+            match digest_file(&self.sources[name]) {
+                Ok(found) => (found != self.index.files[name]).then(|| changed(&copy)),
+                Err(_) => Some(format!("{copy} {why}; copy or link {} there", original.display())),
             }
-            _ => {}
+        };
+        let is_edited = digest(self.text.as_bytes()) != self.index.scenario_sha256;
+        is_edited.then(|| changed(&self.request().name())).into_iter().chain(names.filter_map(doubt)).collect()
+    }
+
+    /// Whether a results folder has a sound copy of these already.
+    pub(crate) fn are_in(&self, results: &Path) -> bool {
+        Inputs::read(results).is_ok_and(|kept| {
+            let copied = kept.index.files.keys().filter(|name| !kept.index.left_out.contains(name));
+            kept.index.identity == self.index.identity && kept.doubts_about(copied).is_empty()
+        })
+    }
+
+    /// Copies them into a new folder, unless the results folder has them. Whatever is not copied gets a warning.
+    pub(crate) fn stage(&self, results: &Path, warnings: &mut Vec<String>) -> Result<Option<Staged>> {
+        let place = &results.join(INPUTS);
+        let was_there = place.exists();
+        if was_there && !is_ours(place) {
+            let cause =
+                format!("{} is a folder of your own, so no inputs are kept for `cirrosim reproduce`", place.display());
+            warnings.push(format!("{cause}; give `--out` another folder"));
+            return Ok(None);
+        } else if was_there && self.are_in(results) {
+            return Ok(None);
         }
+        let is_other = Index::read(place).is_ok_and(|kept| kept.identity != self.index.identity);
+        let replaces = was_there.then_some(if is_other { Replaced::Other } else { Replaced::Damaged });
+        warnings.extend(self.clashes.iter().map(|path| {
+            format!("{} is not kept for `cirrosim reproduce`, since another file has its name; name it by a path without links", path.display())
+        }));
+
         let failed = |cause| Error::writing(place, &cause);
-        let staged =
-            tempfile::Builder::new().prefix(".partial").tempdir_in(place.with_file_name(".")).map_err(failed)?;
+        let staged = tempfile::Builder::new().prefix(".partial").tempdir_in(results).map_err(failed)?;
         let with_folder = |path: PathBuf| path.parent().map_or(Ok(()), fs::create_dir_all).map(|()| path);
         let scenario = self.index.mirror(staged.path()).place(self.index.scenario.as_ref());
         with_folder(scenario).and_then(|path| fs::write(path, &self.text)).map_err(failed)?;
 
         let mut files: Vec<_> = self.sources.iter().map(|(name, source)| (size(source), name, source)).collect();
         files.sort();
-        let mut copied: u64 = 0;
+        let (mut copied, mut index) = (0_u64, Index { left_out: Vec::new(), ..self.index.clone() });
         for (size, name, source) in files {
             let copy = with_folder(copy_in(staged.path(), name)).map_err(failed)?;
             let is_right = |path: &Path| digest_file(path).is_ok_and(|found| found == self.index.files[name]);
             copied = copied.saturating_add(size);
-            let cause = if copied > MOST_BYTES_COPIED {
+            let cause = if copied > MOST_BYTES_COPIED || self.index.left_out.contains(name) {
+                index.left_out.push(name.clone());
                 format!("is beyond the {} MiB of inputs that are kept", MOST_BYTES_COPIED >> 20)
             } else if is_right(&copy_in(place, name)) && fs::hard_link(copy_in(place, name), &copy).is_ok() {
                 // The older copy is about to move aside, and the two can share their space.
@@ -149,10 +186,10 @@ impl Inputs {
             } else {
                 "has changed or gone since the runs, and is not kept".into()
             };
-            left_out.push(format!("{} {cause}; `cirrosim reproduce` will ask for it", source.display()));
+            warnings.push(format!("{} {cause}; `cirrosim reproduce` will ask for it", source.display()));
         }
-        fs::write(staged.path().join(INDEX), format!("{:#}\n", json!(self.index))).map_err(failed)?;
-        Ok(Some(staged))
+        fs::write(staged.path().join(INDEX), format!("{:#}\n", json!(index))).map_err(failed)?;
+        Ok(Some(Staged { folder: staged, replaces }))
     }
 }
 
@@ -175,6 +212,11 @@ impl Index {
         let (base, working_folder) = (from_root(self.base.as_ref()), self.working_folder.clone().into());
         Mirror { root: folder.join(FILES), base, working_folder }
     }
+}
+
+/// Whether cirrosim made this folder. Only then may it be moved.
+pub(crate) fn is_ours(folder: &Path) -> bool {
+    folder.join(INDEX).is_file() && folder.join(FILES).is_dir()
 }
 
 fn copy_in(folder: &Path, name: &str) -> PathBuf {

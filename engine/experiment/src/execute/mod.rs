@@ -35,6 +35,8 @@ pub struct Options {
     pub only: Option<RunId>,
     /// Where the events of the scored episodes go.
     pub events: Option<PathBuf>,
+    /// Does the runs even if the folder has them saved.
+    pub afresh: bool,
 }
 
 /// One of `count` equal parts of an experiment, counted from 1.
@@ -107,7 +109,7 @@ pub fn execute_runs(
     let events = options.events.clone().map(|path| Events::new(path, options.in_process || count == 1)).transpose()?;
     folder.iter().try_for_each(|folder| folder.begin(options.shard))?;
     // Events are not saved, so asking for them does the runs again.
-    let mut tally = Tally::new(experiment, ids, folder.as_deref().filter(|_| events.is_none()))?;
+    let mut tally = Tally::new(experiment, ids, folder.as_deref().filter(|_| events.is_none() && !options.afresh))?;
     let task = |position: usize| Task {
         position,
         id: tally.ids[position],
