@@ -65,6 +65,9 @@ fn results_that_do_not_come_out_again_are_named() {
     sandbox.write("out/results.json", stored);
     sandbox.write("out/inputs/files/data/p.csv", PRICES.replace("0.09", "0.08"));
     sandbox.run("reproduce out").ends_with(1).says(&["p.csv has changed since", "other events"]);
+    // Only a run has the originals, so a report leaves the copies as they are.
+    sandbox.run("report out").ends_with(0);
+    assert!(sandbox.path("out/inputs/files/data/p.csv").exists());
     sandbox.run("reproduce data").ends_with(2).says(&["name a folder that `cirrosim run --out` wrote"]);
 }
 

@@ -146,13 +146,13 @@ impl Inputs {
     /// Copies them into a new folder, unless the results folder has them. Whatever is not copied gets a warning.
     pub(crate) fn stage(&self, results: &Path, warnings: &mut Vec<String>) -> Result<Option<Staged>> {
         let place = &results.join(INPUTS);
-        let was_there = place.exists();
+        let (was_there, is_own_copy) = (place.exists(), self.folder.canonicalize().ok() == place.canonicalize().ok());
         if was_there && !is_ours(place) {
             let cause =
                 format!("{} is a folder of your own, so no inputs are kept for `cirrosim reproduce`", place.display());
             warnings.push(format!("{cause}; give `--out` another folder"));
             return Ok(None);
-        } else if was_there && self.are_in(results) {
+        } else if was_there && (is_own_copy || self.are_in(results)) {
             return Ok(None);
         }
         let is_other = Index::read(place).is_ok_and(|kept| kept.identity != self.index.identity);
