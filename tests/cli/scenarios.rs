@@ -130,3 +130,21 @@ fn a_cell_is_labelled_with_the_values_that_ran() {
     let expected = json!({"policies.1.params.bid": 0.05, "model.checkpoint": "OnRequest(overhead: \"1min\")"});
     assert_eq!(results["runs"][0]["settings"], expected);
 }
+
+#[test]
+fn a_bare_amount_is_a_constant_and_a_bare_string_a_list_of_one() {
+    let sandbox = Sandbox::with(SPOT);
+    sandbox.write("p.csv", "time,zone,price\n2024-01-01,a,0.05\n2024-01-01,b,0.5\n2025-01-01,a,0.09\n");
+    let cluster = "cluster --replications 1 --set model.horizon=5";
+    for (scenario, path, short, full) in [
+        (cluster, "tasks.deadline", "30s", "Constant(30)"),
+        (cluster, "tasks.size", "8000", "Constant(8000)"),
+        ("s.ron", "price", "0.05", "Constant(0.05)"),
+        ("s.ron", "price", r#"Replay(path: "p.csv", select: "a")"#, r#"Replay(path: "p.csv", select: ["a"])"#),
+    ] {
+        let run = |value| sandbox.json(&format!("run {scenario} --set 'model.{path}={value}'"));
+        assert_eq!(run(short), run(full));
+    }
+    sandbox.run("check cluster --set tasks.rate=20").ends_with(2).says(&["write `model.tasks.rate`"]);
+    sandbox.run(r#"check cluster --set 'sweep={"model.tasks.rate": 10..32}'"#).ends_with(2).says(&["list the values"]);
+}

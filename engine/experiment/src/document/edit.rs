@@ -24,6 +24,10 @@ impl Node {
         if rest.split('.').count() > 20 {
             return Err(fail("this path is too long".into()).help("write one such as `model.jobs.0.deadline`"));
         }
+        let first = rest.split('.').next().unwrap_or(rest);
+        if node.child(first).is_none() && node.child("model").is_some_and(|model| model.child(first).is_some()) {
+            return Err(fail(format!("`{first}` is a field of the model")).help(format!("write `model.{rest}`")));
+        }
         loop {
             let reached = setting.name[..setting.name.len() - rest.len()].trim_end_matches('.');
             let mut step = rest.split('.').next().unwrap_or(rest);

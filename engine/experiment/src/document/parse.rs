@@ -110,6 +110,9 @@ fn parse_value(source: &Arc<Source>, raw: &RawValue) -> Result<Node> {
             .at(&here)
             .help("write a number, a string in double quotes, a list or named fields")
     };
+    if text.contains("..") && text.starts_with(|c: char| c.is_ascii_digit() || "-.".contains(c)) {
+        return Err(Error::input("a range cannot be used here").at(&here).help("list the values, as in [10, 20, 30]"));
+    }
     let is_keyword = ["true", "false", "NaN", "inf", "Some"].contains(&name);
     let kind = if is_name && rest.is_empty() && !is_keyword {
         Kind::Word(name.into())

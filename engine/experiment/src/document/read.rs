@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use serde::Deserialize;
-use serde::de::value::{SeqDeserializer, StrDeserializer};
+use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeSeed, Deserializer, Expected, Unexpected, Visitor};
 
 use super::{Field, Kind, Node};
@@ -13,6 +13,8 @@ use crate::{Error, Result};
 pub(crate) const PATH_TOKEN: &str = "$path";
 /// A newtype of this name is given a list, which may be written as its only item.
 pub(crate) const ONE_OR_MANY_TOKEN: &str = "$one or many";
+/// The variant that a bare amount stands for, where there is one.
+const CONSTANT: &str = "Constant";
 
 impl Node {
     pub(crate) fn read<'de, T: Deserialize<'de>>(&'de self) -> Result<T> {
@@ -141,8 +143,11 @@ impl<'de> Deserializer<'de> for &'de Node {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let Kind::List(items) = &self.kind else { return Err(self.mismatch("a list in square brackets")) };
-        visitor.visit_seq(Items(items.iter()))
+        match &self.kind {
+            Kind::List(items) => visitor.visit_seq(Items(items.iter())),
+            Kind::Text(_) => visitor.visit_seq(Items(std::slice::from_ref(self).iter())),
+            _ => Err(self.mismatch("a list in square brackets")),
+        }
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value> {
@@ -180,7 +185,13 @@ impl<'de> Deserializer<'de> for &'de Node {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        if self.name().is_some() {
+        let is_amount = match &self.kind {
+            Kind::Text(text) => text.starts_with(|c: char| c.is_ascii_digit()),
+            kind => matches!(kind, Kind::Integer(_) | Kind::Float(_)),
+        };
+        if is_amount && names.contains(&CONSTANT) {
+            visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(std::iter::once((CONSTANT, self)))))
+        } else if self.name().is_some() {
             visitor.visit_enum(self)
         } else {
             Err(self.mismatch(format!("one of `{}`", names.join("`, `"))))
@@ -192,6 +203,14 @@ impl<'de> Deserializer<'de> for &'de Node {
     }
 
     serde::forward_to_deserialize_any! { i8 i16 i32 i64 f32 char bytes byte_buf unit unit_struct tuple_struct identifier }
+}
+
+impl<'de> de::IntoDeserializer<'de, Error> for &'de Node {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
 }
 
 impl<'de> de::EnumAccess<'de> for &'de Node {
