@@ -125,7 +125,7 @@ pub struct Host {
 
 /// Training episodes come first. Then one is scored.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Episode {
     #[doc(hidden)]
     pub size: u32,

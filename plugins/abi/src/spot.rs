@@ -236,7 +236,7 @@ pub struct Branch {
     pub now: Micros,
     /// Equal to the job's work once it has ended.
     pub saved: Micros,
-    /// The rest of the state. It can be compared, not read.
+    #[doc(hidden)]
     pub opaque: [u64; 8],
 }
 

@@ -102,10 +102,10 @@ impl Decision {
         Decision { action: Action::HOLD, until, ..Decision::REJECT }
     }
 
-    /// The same for the task at this index of the batch.
+    /// The same for the task at this index of the batch, which is not its [`Task::id`].
     #[inline]
-    pub const fn for_task(self, task: u32) -> Decision {
-        Decision { task, ..self }
+    pub const fn for_task(self, index: u32) -> Decision {
+        Decision { task: index, ..self }
     }
 }
 

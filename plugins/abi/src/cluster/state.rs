@@ -155,15 +155,15 @@ impl<'a> Cluster<'a> {
     }
 
     columns! { cluster => cluster.change_count;
-        /// A column of [`Cluster::changes`].
+        #[doc(hidden)]
         changed_server: u32,
-        /// A column of [`Cluster::changes`], with [`ALL_TYPES`] for a whole server.
+        #[doc(hidden)]
         changed_type: u32,
     }
 
     /// What may differ from what the last decision (or else the episode's start) saw, with repeats.
     #[inline]
-    pub fn changes(&self) -> impl Iterator<Item = Change> + use<'a> {
+    pub fn changes(&self) -> impl ExactSizeIterator<Item = Change> + use<'a> {
         let changes = self.changed_server().iter().zip(self.changed_type());
         changes.map(|(&server, &task_type)| Change { server, task_type: (task_type != ALL_TYPES).then_some(task_type) })
     }

@@ -40,7 +40,7 @@ pub use backlog_index::BacklogIndex;
 pub use candidate_index::CandidateIndex;
 use cirrosim_abi as abi;
 pub use cirrosim_abi::cluster::{
-    ALL_TYPES, Action, Batch, Change, Cluster, Decision, Estimate, NEVER, OnFailure, Rules, Task,
+    Action, Batch, Change, Cluster, Decision, Estimate, NEVER, OLDEST, OnFailure, Rules, Task,
 };
 pub use server_set::ServerSet;
 

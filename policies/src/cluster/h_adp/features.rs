@@ -3,7 +3,7 @@
 //! In order: for each type, the speed of the engaged VMs on available servers as a share of all that type's speed;
 //! for each type, the mean backlog over all servers in mean task sizes; the share of servers that are on.
 
-use cirrosim_sdk::cluster::{ALL_TYPES, Cluster, Task};
+use cirrosim_sdk::cluster::{Change, Cluster, Task};
 use cirrosim_sdk::{Micros, SECOND};
 
 /// What turns speeds, backlogs and servers into features.
@@ -91,14 +91,14 @@ impl Features {
     pub(super) fn update(&mut self, cluster: &Cluster) {
         let types = cluster.rules().task_types as usize;
         let seen = self.next_change.saturating_sub(cluster.first_change()) as usize;
-        self.next_change = cluster.first_change() + cluster.changed_server().len() as u64;
-        for (&server, &task_type) in cluster.changed_server()[seen..].iter().zip(&cluster.changed_type()[seen..]) {
+        self.next_change = cluster.first_change() + cluster.changes().len() as u64;
+        for Change { server, task_type, .. } in cluster.changes().skip(seen) {
             let (run, first_vm) = (self.runs.partition_point(|&first| first <= server) - 1, server as usize * types);
             let (available, on) = (cluster.is_available(server), cluster.engaged()[server as usize] > 0);
             let (was_available, was_on) = std::mem::replace(&mut self.servers[server as usize], (available, on));
             self.on += i64::from(on) - i64::from(was_on);
-            let is_whole = task_type == ALL_TYPES || available != was_available;
-            for task_type in if is_whole { 0..types } else { task_type as usize..task_type as usize + 1 } {
+            let only = task_type.filter(|_| available == was_available);
+            for task_type in only.map_or(0..types, |only| only as usize..only as usize + 1) {
                 let (seen, until) =
                     (&mut self.busy_until[first_vm + task_type], cluster.busy_until()[first_vm + task_type]);
                 let (was_busy, is_busy) = (*seen > 0, until > cluster.now());
