@@ -22,6 +22,18 @@ fn each_doubt_is_raised_with_its_fix() {
             &["give both `from: \"2024-01-21T00:00:00Z\"`"],
         ),
         ("--set model.jobs.0.work=4 --set model.jobs.0.deadline=6", &["the guard runs them on demand", "seconds"]),
+        ("--set model.on_demand_price=0.02", &["spot always costs more than `on_demand_price`"]),
+        (&format!("{replay} --set model.on_demand_price=0.04"), &["spot always costs more"]),
+        (&format!("{replay} --set model.jobs.0.period=12h"), &["only at times of day 12h apart", "`period`"]),
+        (
+            r#"--set 'model.price=Fitted(path: "p.csv", to: "2d")'"#,
+            &["p.csv: a chain", "needs 100 samples or more and has 49"],
+        ),
+        ("--policy q-learning", &["`q-learning`: it was still a beginner in", "`pretrain: true`"]),
+        (
+            &format!("{replay} --set model.price.blocks=true --set 'policies={explorers}'"),
+            &["may be chance; use a longer trace"],
+        ),
         ("--set 'model.price=Constant(0.05)'", &["all alike because no outside event is random"]),
         ("--set model.guard=false", &["`fixed-bid` ranks first but missed deadlines", "`guard: true`"]),
         (
@@ -32,5 +44,21 @@ fn each_doubt_is_raised_with_its_fix() {
     for (arguments, said) in doubts {
         sandbox.run(&format!("run s.ron {arguments}")).ends_with(0).says(said);
     }
-    assert_eq!(sandbox.run(&format!("run s.ron {replay} --set model.price.blocks=true")).ends_with(0).stderr, "");
+    let trained = "--policy q-learning --set policies.q-learning.params.pretrain=true --set training.episodes=100";
+    assert!(!sandbox.run(&format!("run s.ron {trained}")).ends_with(0).stderr.contains("beginner"));
+    let sound = "--set model.price.blocks=true --set model.jobs.0.period=1h";
+    assert_eq!(sandbox.run(&format!("run s.ron {replay} {sound}")).ends_with(0).stderr, "");
+}
+
+#[test]
+fn no_percentage_is_taken_of_a_baseline_that_may_be_zero() {
+    let sandbox = Sandbox::new();
+    let run = |penalty: f64| {
+        let policies = r#"--set 'policies=["random", "min-min"]' --set model.horizon=30"#;
+        let command = format!("run cluster {policies} --set model.reward.penalty={penalty}");
+        let reward = sandbox.json(&command)["summary"][0].clone();
+        let [low, mean] = ["low", "mean"].map(|key| reward[key].as_f64().unwrap() > 0.0);
+        (low, mean, sandbox.run(&command).stdout.lines().any(|line| line.contains("min-min") && line.contains('%')))
+    };
+    assert_eq!([run(1.0), run(12.0)], [(true, true, true), (false, true, false)]);
 }

@@ -36,8 +36,10 @@ fn desk() -> Sandbox {
     sandbox.write("scenario.ron", crate::common::SPOT);
     sandbox.write("prices.csv", "2024-01-01 00:00,0.05\n2024-01-04 00:00,0.09\n2024-01-09 00:00,0.06\n");
     sandbox.write("requests.csv", "arrival,tokens\n0,100\n2.5,300\n");
-    let record = |(zone, day)| {
-        format!(r#"{{"AvailabilityZone": "{zone}", "SpotPrice": "0.0{day}", "Timestamp": "2024-01-0{day}T00:00:00Z"}}"#)
+    let record = |(zone, month)| {
+        format!(
+            r#"{{"AvailabilityZone": "{zone}", "SpotPrice": "0.0{month}", "Timestamp": "2024-0{month}-01T00:00:00Z"}}"#
+        )
     };
     let records = [("us-east-1a", 1), ("us-east-1b", 2), ("us-east-1a", 3)].map(record).join(",\n");
     sandbox.write("prices.json", format!(r#"{{"SpotPriceHistory": [{records}]}}"#));

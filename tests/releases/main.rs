@@ -82,7 +82,12 @@ fn stored_experiments_and_plugins_give_the_same_results() {
              cp in-rust/target/debug/{DLL_PREFIX}in_rust{DLL_SUFFIX} {model}/inputs/files"
         );
         sandbox.shell(&script).ends_with(0);
-        assert_holds(&sandbox.json(&format!("reproduce {model}")), &sandbox.json(&format!("report {model}")), "");
+        let mut stored = sandbox.json(&format!("report {model}"));
+        // These are for people, and may be made differently.
+        for run in stored["runs"].as_array_mut().unwrap() {
+            run.as_object_mut().unwrap().retain(|key, _| key != "warnings" && key != "charts");
+        }
+        assert_holds(&sandbox.json(&format!("reproduce {model}")), &stored, "");
 
         sandbox.run(&format!("reproduce {model} --only 1/in-rust/0 --events {model}.jsonl")).ends_with(0);
         let events = |name: &str| -> Value {

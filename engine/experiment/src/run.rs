@@ -98,7 +98,7 @@ impl Cell {
         let output = instance.finish()?;
 
         let mut warnings = [outcome.warnings, output.warnings].concat();
-        if wants_training && training_episodes == 0 && !warnings.iter().any(|warning| warning.contains("training")) {
+        if wants_training && training_episodes == 0 && !warnings.iter().any(|warning| warning.contains("no training")) {
             warnings.push("it is a learner and had no training; add `training: (episodes: 1)` to the scenario".into());
         }
         let disclaimer = output.disclaimer.or(model.why_no_bound().map(String::from)).filter(|_| entrant.sees_future);

@@ -10,7 +10,7 @@ use crate::words::{counted, listed, without_digits};
 const MOST_LINES: usize = 20;
 /// More policies than this that may be level with the baseline share one line.
 const MOST_UNCLEAR: usize = 3;
-const MORE_REPLICATIONS: &str = "so their order may be chance; raise `--replications`";
+const CHANCE: &str = "spans zero, so their order may be chance";
 
 /// One line for each doubt, with the cells that it concerns. The text is raw: escape it for where it is shown.
 pub fn advice(results: &Results) -> Vec<String> {
@@ -29,7 +29,7 @@ pub fn advice(results: &Results) -> Vec<String> {
         }
     }
     // These can be many, and must not push graver doubts out of sight.
-    doubts.sort_by_key(|(doubt, _)| doubt.ends_with(MORE_REPLICATIONS));
+    doubts.sort_by_key(|(doubt, _)| doubt.contains(CHANCE));
     let line = |(doubt, within): &(String, Vec<usize>)| match within.len() {
         all if all == cells.len() => doubt.clone(),
         1 => format!("in cell {}, {doubt}", within[0]),
@@ -44,7 +44,7 @@ pub fn advice(results: &Results) -> Vec<String> {
 fn doubts_in(results: &Results, cell: usize, warnings: &Warnings) -> Vec<String> {
     let (standings, resolved, mut doubts) = (standings(results, cell), &results.scenario.cells[cell], Vec::new());
     let ranked: Vec<_> = standings.iter().filter(|standing| matches!(standing.place, Place::Ranked(_))).collect();
-    let replays = replays_a_whole_trace(&resolved.model);
+    let replays = replays_a_trace(&resolved.model, false);
     let blocks = "add `blocks: true` to the trace, so that each replication gets a part of its own";
     let alike = ranked.first().is_some_and(|first| are_alike(first.runs));
     if resolved.replications == 1 {
@@ -64,9 +64,9 @@ fn doubts_in(results: &Results, cell: usize, warnings: &Warnings) -> Vec<String>
         doubts.push("the replications are all alike because no outside event is random, so the intervals say nothing of other markets or loads; use a distribution, or a trace with `blocks: true`".into());
     }
 
-    let unclear = |a: &str, b: &str| {
-        format!("the interval of the difference between `{a}` and `{b}` spans zero, {MORE_REPLICATIONS}")
-    };
+    // More blocks would only cut the same history finer.
+    let more = if replays_a_trace(&resolved.model, true) { "use a longer trace" } else { "raise `--replications`" };
+    let unclear = |a: &str, b: &str| format!("the interval of the difference between `{a}` and `{b}` {CHANCE}; {more}");
     if let [first, rest @ ..] = &ranked[..]
         && let Some(rival) =
             rest.iter().find(|rival| spans_zero(&Interval::paired(first.runs, rival.runs, results.metrics()[0].name)))
@@ -77,9 +77,7 @@ fn doubts_in(results: &Results, cell: usize, warnings: &Warnings) -> Vec<String>
     let level = ranked.iter().filter(|standing| standing.difference.as_ref().is_some_and(spans_zero));
     if level.clone().count() > MOST_UNCLEAR {
         let (labels, baseline) = (listed(level.map(|standing| standing.label)), &results.baseline);
-        doubts.push(format!(
-            "for {labels}, the interval of the difference from `{baseline}` spans zero, {MORE_REPLICATIONS}"
-        ));
+        doubts.push(format!("for {labels}, the interval of the difference from `{baseline}` {CHANCE}; {more}"));
     } else {
         doubts.extend(level.map(|standing| unclear(standing.label, &results.baseline)));
     }
@@ -115,10 +113,12 @@ impl<'a> Warnings<'a> {
     }
 }
 
-fn replays_a_whole_trace(model: &serde_json::Value) -> bool {
-    let is_whole =
-        |kind: &str, trace: &serde_json::Value| ["Replay", "Trace"].contains(&kind) && trace["blocks"] == false;
+fn replays_a_trace(model: &serde_json::Value, in_blocks: bool) -> bool {
+    let is_one =
+        |kind: &str, trace: &serde_json::Value| ["Replay", "Trace"].contains(&kind) && trace["blocks"] == in_blocks;
     model
         .as_object()
-        .is_some_and(|fields| fields.iter().any(|(name, value)| is_whole(name, value) || replays_a_whole_trace(value)))
+        .into_iter()
+        .flatten()
+        .any(|(name, value)| is_one(name, value) || replays_a_trace(value, in_blocks))
 }

@@ -4,9 +4,8 @@ use cirrosim_experiment::{Interval, Results, Status};
 use cirrosim_host::printable;
 use serde_json::Value;
 
-use crate::ranking::Place;
+use crate::ranking::summary_places;
 use crate::settings::{Paths, duration, durations, value_in};
-use crate::study::Study;
 
 /// One row for each run. The digests stay in `results.json`: a spreadsheet would take some for numbers, and round them.
 pub(crate) fn runs(results: &Results) -> Vec<u8> {
@@ -29,23 +28,17 @@ pub(crate) fn runs(results: &Results) -> Vec<u8> {
 }
 
 /// One row for each cell, policy and metric.
-pub(crate) fn summary(study: &Study) -> Vec<u8> {
-    let (results, mut sheet) = (study.results, Sheet::new(study.results));
+pub(crate) fn summary(results: &Results) -> Vec<u8> {
+    let mut sheet = Sheet::new(results);
     let differences = ["baseline", "difference_n", "difference_mean", "difference_low", "difference_high"];
     sheet.header(["policy", "standing", "rank", "metric", "n", "mean", "low", "high"].into_iter().chain(differences));
     let interval = |interval: Option<Interval>| match interval {
         Some(Interval { n, mean, low, high }) => [n.to_string(), number(mean), number(low), number(high)],
         None => Default::default(),
     };
-    let (baseline, headline) = (text(&results.baseline), study.headline.name);
-    for row in &results.summary {
-        let (standing, rank) = match study.contests[row.cell].standing(&row.policy).map(|standing| standing.place) {
-            Some(Place::Ranked(rank)) => ("ranked", Some(rank as f64).filter(|_| row.metric == headline)),
-            Some(Place::Bound) => ("bound", None),
-            Some(Place::Foresight) => ("foresight", None),
-            Some(Place::Failed) | None => ("failed", None),
-        };
-        let start = [text(&row.policy), standing.into(), number(rank), text(&row.metric)];
+    let baseline = text(&results.baseline);
+    for (row, (standing, rank)) in results.summary.iter().zip(summary_places(results)) {
+        let start = [text(&row.policy), standing.into(), number(rank.map(|rank| rank as f64)), text(&row.metric)];
         let rest = interval(Some(row.value)).into_iter().chain([baseline.clone()]).chain(interval(row.difference));
         sheet.row(row.cell, start.into_iter().chain(rest));
     }

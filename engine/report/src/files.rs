@@ -12,7 +12,7 @@ use crate::{csv, html};
 pub fn write(results: &Results, folder: &Path) -> Result<PathBuf> {
     let study = Study::new(results);
     write_atomically(&folder.join("runs.csv"), &csv::runs(results))?;
-    write_atomically(&folder.join("summary.csv"), &csv::summary(&study))?;
+    write_atomically(&folder.join("summary.csv"), &csv::summary(results))?;
 
     let (page, charts) = (html::page(&study), folder.join("charts"));
     fs::create_dir_all(&charts).map_err(|cause| Error::writing(&charts, &cause))?;

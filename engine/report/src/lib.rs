@@ -16,5 +16,6 @@ mod words;
 
 pub use advice::advice;
 pub use files::write;
+pub use ranking::summary_places;
 pub use table::{Block, blocks, table};
 pub use words::{counted, fixed};

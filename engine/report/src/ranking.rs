@@ -26,6 +26,11 @@ pub(crate) struct Standing<'a> {
 }
 
 impl Standing<'_> {
+    /// Whether a percentage of its mean says anything. Of a mean that may be zero, it could be any number.
+    pub(crate) fn is_a_yardstick(&self) -> bool {
+        self.value.low.or(self.value.mean) > Some(0.0)
+    }
+
     /// Its label, marked if it sees the future.
     pub(crate) fn name(&self) -> String {
         match self.place {
@@ -67,6 +72,24 @@ pub(crate) fn standings(results: &Results, cell: usize) -> Vec<Standing<'_>> {
         standings[index].place = if is_tied { standings[index - 1].place } else { Place::Ranked(index + 1) };
     }
     standings
+}
+
+/// For each row of the summary: whether its policy is `ranked`, a `bound`, has `foresight` or has `failed`, and on the
+/// headline metric's rows its rank.
+pub fn summary_places(results: &Results) -> Vec<(&'static str, Option<usize>)> {
+    let (headline, mut places) = (results.metrics()[0].name, Vec::new());
+    for rows in results.summary.chunk_by(|a, b| a.cell == b.cell) {
+        let standings = standings(results, rows[0].cell);
+        places.extend(rows.iter().map(|row| {
+            match standings.iter().find(|standing| standing.label == row.policy).map(|standing| standing.place) {
+                Some(Place::Ranked(rank)) => ("ranked", Some(rank).filter(|_| row.metric == headline)),
+                Some(Place::Bound) => ("bound", None),
+                Some(Place::Foresight) => ("foresight", None),
+                Some(Place::Failed) | None => ("failed", None),
+            }
+        }));
+    }
+    places
 }
 
 /// The same costs added up in another order differ in their last digits, and that must not make a winner.

@@ -90,14 +90,11 @@ pub(crate) fn ranking(results: &Results, cell: usize) -> Vec<Vec<String>> {
             None if standing.label == results.baseline => "baseline".into(),
             None => "-".into(),
         }));
+        let has_yardstick =
+            standings.iter().any(|standing| standing.label == results.baseline && standing.is_a_yardstick());
         columns.push(column("", &|standing| {
-            relative(
-                standing,
-                standing
-                    .difference
-                    .filter(|difference| difference.n == standing.value.n)
-                    .and_then(|difference| difference.mean),
-            )
+            let difference = standing.difference.filter(|difference| has_yardstick && difference.n == standing.value.n);
+            relative(standing, difference.and_then(|difference| difference.mean))
         }));
     }
     if let Some(bound) = standings.iter().find(|standing| standing.place == Place::Bound) {

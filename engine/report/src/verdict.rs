@@ -36,7 +36,7 @@ fn difference(standing: &Standing, other: &Standing) -> f64 {
 
 /// In percent of `other`'s mean, where that means something.
 fn relative(standing: &Standing, other: &Standing) -> Option<f64> {
-    let whole = other.value.mean.filter(|&whole| whole > 0.0 && standing.value.mean >= Some(0.0))?;
+    let whole = other.value.mean.filter(|_| other.is_a_yardstick() && standing.value.mean >= Some(0.0))?;
     Some(100.0 * difference(standing, other) / whole)
 }
 

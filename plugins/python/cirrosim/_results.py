@@ -58,8 +58,11 @@ class Results:
         settings = list(dict.fromkeys(path for cell in cells for path in cell))
         if summary:
             rows = [row | {f"difference_{k}": v for k, v in (row["difference"] or {}).items()} for row in self.summary]
-            numbers = [*_INTERVAL[1:], *(f"difference_{key}" for key in _INTERVAL)]
-            columns = ["metric", "n", *numbers]
+            for row, (standing, rank) in zip(rows, self._native.summary_places(), strict=True):
+                row.update(standing=standing, rank=rank, baseline=self._content["baseline"])
+            differences = [f"difference_{key}" for key in _INTERVAL]
+            numbers = ["rank", *_INTERVAL[1:], *differences]
+            columns = ["standing", "rank", "metric", *_INTERVAL, "baseline", *differences]
         else:
             rows, numbers = [run | run["metrics"] for run in self.runs], self._native.metrics()
             columns = ["replication", "status", *numbers, "input", "fingerprint", "error"]

@@ -42,6 +42,9 @@ class Vm(Enum):
     SPOT = 1
     ON_DEMAND = 2
 
+    def __bool__(self) -> bool:
+        return self is not Vm.NONE
+
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:

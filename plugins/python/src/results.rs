@@ -54,6 +54,10 @@ impl Results {
         cirrosim_report::advice(&self.0).iter().map(|doubt| printable(doubt)).collect()
     }
 
+    fn summary_places(&self) -> Vec<(&'static str, Option<usize>)> {
+        cirrosim_report::summary_places(&self.0)
+    }
+
     fn metrics(&self) -> Vec<&'static str> {
         self.0.metrics().iter().map(|metric| metric.name).collect()
     }

@@ -203,3 +203,7 @@ def test_what_is_not_a_policy_is_refused_with_the_fix():
             cirrosim.run(SPOT, [entry])
     with pytest.raises(TypeError, match="pass its class"):
         cirrosim.run(SPOT, [Idle()])
+
+
+def test_holding_no_vm_is_false():
+    assert [bool(vm) for vm in cirrosim.spot.Vm] == [False, True, True]

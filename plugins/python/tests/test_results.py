@@ -25,6 +25,7 @@ def test_the_frame_of_runs_gives_the_means_and_differences_of_the_summary(result
     assert row["mean"] == pytest.approx(means["12h", "<b>&$x$"])
     assert row.difference_mean == pytest.approx(row["mean"] - means["12h", "on-demand"])
     assert row.difference_low < row.difference_mean < row.difference_high < 0
+    assert (row.standing, row["rank"], row.baseline) == ("ranked", 1, "on-demand")
 
 
 def test_another_baseline_turns_the_differences_round(results):

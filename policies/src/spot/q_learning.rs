@@ -19,6 +19,9 @@ struct State {
 const BID: usize = 0;
 const WAIT: usize = 1;
 
+/// A Q has settled once no more than this share of it is its starting value.
+const SETTLED: f64 = 0.05;
+
 /// A job's last decision, whose cost is known at the next.
 struct Taken {
     row: usize,
@@ -36,7 +39,11 @@ pub(crate) struct QLearning {
     rows: FxHashMap<u128, usize>,
     /// The expected cost per VM from here to the job's end.
     q: Vec<[f64; 2]>,
+    /// How much of each Q is still the 0 that it started from.
+    unlearned: Vec<[f64; 2]>,
     taken: Notes<Option<Taken>>,
+    /// In this episode if it is the scored one: its decisions, and those on a Q that had not settled.
+    scored: Option<(u64, u64)>,
     convergence: Series,
     jobs: u64,
     next_report: u64,
@@ -65,15 +72,17 @@ impl Bidder for QLearning {
             rules: Rules::default(),
             rows: FxHashMap::default(),
             q: Vec::new(),
+            unlearned: Vec::new(),
             taken: Notes::default(),
+            scored: None,
             convergence: host.series("Q of the first state met ($ per VM)", "", "Jobs finished"),
             jobs: 0,
             next_report: 1,
         })
     }
 
-    fn begin(&mut self, _: &Host, _: &Episode, rules: &Rules) -> Result {
-        self.rules = *rules;
+    fn begin(&mut self, _: &Host, episode: &Episode, rules: &Rules) -> Result {
+        (self.rules, self.scored) = (*rules, (!episode.training.is_set()).then_some((0, 0)));
         Ok(())
     }
 
@@ -92,6 +101,9 @@ impl Bidder for QLearning {
             WAIT
         };
         *self.taken.on(job.index) = Some(Taken { row, action, vms: job.vms.into() });
+        if let Some((all, unsettled)) = &mut self.scored {
+            (*all, *unsettled) = (*all + 1, *unsettled + u64::from(self.unlearned[row][action] > SETTLED));
+        }
         match action {
             BID if at_risk => Decision::ON_DEMAND,
             BID => bid_on_demand_price(markets),
@@ -105,6 +117,16 @@ impl Bidder for QLearning {
         if self.jobs == self.next_report {
             host.report(self.convergence, self.jobs as f64, self.q[0][BID].min(self.q[0][WAIT]));
             self.next_report += 1 + self.next_report / 12;
+        }
+    }
+
+    fn end(&mut self, host: &Host) {
+        if let Some((all, unsettled)) = self.scored.filter(|&(all, unsettled)| 4 * unsettled > all) {
+            host.warn(format_args!(
+                "it was still a beginner in {}% of its decisions, which makes it dearer than it can be; \
+                 set `pretrain: true` with more `training` episodes, or score more jobs",
+                100 * unsettled / all
+            ));
         }
     }
 }
@@ -129,6 +151,7 @@ impl QLearning {
         }
         self.rows.insert(key, self.q.len());
         self.q.push([0.0, if state.slack == 0 { f64::INFINITY } else { 0.0 }]);
+        self.unlearned.push([1.0; 2]);
         self.q.len() - 1
     }
 
@@ -138,6 +161,9 @@ impl QLearning {
         if let Some(Taken { row, action, vms }) = self.taken.on(job).take() {
             let q = &mut self.q[row][action];
             *q += self.alpha * (cost / vms + self.gamma * best_next - *q);
+            // It stops short of the tiny numbers that a processor is slow with.
+            let unlearned = &mut self.unlearned[row][action];
+            *unlearned = (*unlearned * (1.0 - self.alpha)).max(SETTLED);
         }
     }
 }

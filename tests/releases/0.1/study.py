@@ -71,7 +71,8 @@ class Thorough(cluster.Scheduler):
         self.seen += sum(int(value) for value in [*values, batch.deadline[row], state.finish(task, server)]) % 7 / 7
         self.seen += total(batch.task(row), "id task_type size arrival decision_time deadline") + len(batch)
         self.seen += total(state.estimate(task, server, until=cluster.NEVER), "finish benefit joules")
-        self.seen += total(batch, "pending_count is_new") + any(kind is None for _, kind in state.changes())
+        self.seen += total(batch, "pending_count is_new")
+        assert all(kind is None or kind < state.rules.task_types for _, kind in state.changes())
         answers = [cluster.Decision.REJECT, cluster.Decision.hold(state.now + SECOND)]
         draw = self.host.random_below(20)
         return answers[draw] if draw < 2 else cluster.Decision.place(server).for_task(row)

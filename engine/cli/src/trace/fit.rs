@@ -11,6 +11,7 @@ use cirrosim_report::counted;
 use cirrosim_traces::{Bound, Steps};
 
 use super::sheet::{Sheet, figure};
+use crate::console;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -52,6 +53,7 @@ impl Arguments {
         Chain::fitted(&chain).map_err(|fault| Error::input(fault.message).help(fault.help))?;
         let source = trace.file_name().unwrap_or_default().to_string_lossy();
         write_atomically(output, fit::to_text(&chain, self.slot, &source).as_bytes())?;
+        chain.doubt().inspect(|doubt| console::warn(doubt));
         let (prices, samples) = (counted(chain.prices.len(), "price"), counted(chain.samples() as usize, "sample"));
         let (slot, mean) = (self.slot, figure(chain.mean_price()));
         sheet.paragraph(&[format!("Fitted a chain of {prices} to {samples}, {slot} apart, with a mean of {mean}.")]);

@@ -48,8 +48,24 @@ pub fn is_saved(path: &Path) -> bool {
     start.windows(NAME.len()).any(|window| window == NAME.as_bytes())
 }
 
-/// The chain, and the slot that it was fitted to.
-pub(crate) fn read(path: &Path) -> Result<(Time, Arc<Chain>)> {
+/// A fit that is ready to run.
+pub(crate) struct Fitted {
+    pub(crate) slot: Time,
+    pub(crate) chain: Arc<Chain>,
+    pub(crate) doubt: Option<String>,
+}
+
+impl Fitted {
+    pub(crate) fn new(fit: &Fit, slot: Time, node: &Node) -> Result<Fitted> {
+        Ok(Fitted {
+            slot,
+            chain: Arc::new(Chain::fitted(fit).map_err(|fault| node.locate(fault))?),
+            doubt: fit.doubt(),
+        })
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Fitted> {
     let node = Node::parse(&path.to_string_lossy(), &read_text(path)?, Default::default())?;
     if let Some(format) = node.child("format")
         && format.read::<u32>()? != FORMAT
@@ -57,5 +73,5 @@ pub(crate) fn read(path: &Path) -> Result<(Time, Arc<Chain>)> {
         return Err(format.error(format!("this cirrosim reads fits of format {FORMAT}")).help("upgrade cirrosim"));
     }
     let Saved { slot, prices, counts, .. } = node.read()?;
-    Ok((slot, Arc::new(Chain::fitted(&Fit { prices, counts }).map_err(|fault| node.locate(fault))?)))
+    Fitted::new(&Fit { prices, counts }, slot, &node)
 }

@@ -58,6 +58,14 @@ impl Fit {
         self.counts.iter().map(|&(_, _, count)| count).sum()
     }
 
+    /// A warning if it rests on so few samples that the chain is mostly their accidents.
+    pub fn doubt(&self) -> Option<String> {
+        let (samples, wanted) = (self.samples(), 10 * self.prices.len().max(10) as u64);
+        (samples < wanted).then(|| {
+            format!("a chain of these prices needs {wanted} samples or more and has {samples}, and no interval shows that error; use a longer trace, or `Replay`")
+        })
+    }
+
     pub fn mean_price(&self) -> f64 {
         self.counts.iter().map(|&(from, _, count)| self.prices[from] * count as f64).sum::<f64>()
             / self.samples() as f64

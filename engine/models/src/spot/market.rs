@@ -49,6 +49,15 @@ impl Prices {
     pub fn constant(price: f64) -> Result<Prices, Invalid> {
         check_price("", price).map(|()| Prices::Constant(price))
     }
+
+    /// Whether the price is ever at most this. `end` is that of a replay.
+    pub fn ever_at_most(&self, limit: f64, end: Time) -> bool {
+        match self {
+            Prices::Constant(price) => *price <= limit,
+            Prices::Replay(replay) => replay.steps().take_while(|&(at, _)| at <= end).any(|(_, price)| price <= limit),
+            Prices::Markov(chain) => chain.prices.iter().any(|&price| price <= limit),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

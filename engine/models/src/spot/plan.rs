@@ -179,12 +179,12 @@ fn share(world: &World, index: usize, streams: Streams, training: bool) -> Resul
         )),
         (Some(end), _) if fit == 0 => Err(Invalid::new(
             "deadline",
-            format!("the first job reaches past the end of the trace, at {end}: 0 jobs fit"),
+            format!("the first job reaches past the end of the trace, of which it is scored on {end}: 0 jobs fit"),
             "use a longer trace or window, fewer blocks, an earlier `first` or a shorter deadline",
         )),
         (Some(end), Some(count)) if fit < count && !training => Err(Invalid::new(
             "count",
-            format!("{count} jobs reach past the end of the trace, at {end}: {fit} fit"),
+            format!("{count} jobs reach past the end of the trace, of which they are scored on {end}: {fit} fit"),
             if stream.follows_completion() {
                 format!("write at most {fit}")
             } else {

@@ -136,10 +136,9 @@ impl Scheduler for Thorough {
         use cluster::Decision;
         self.backlogs.update(cluster);
         self.candidates.update(cluster);
-        let columns = cluster.changed_server().iter().zip(cluster.changed_type());
-        for (change, (&server, &task_type)) in cluster.changes().zip(columns) {
-            let cluster::Change { server: same, task_type: only, .. } = change;
-            assert_eq!((same, only.unwrap_or(cluster::ALL_TYPES)), (server, task_type));
+        // Which changes are listed beyond those that happened is not promised, so no decision rests on them.
+        for cluster::Change { server, task_type, .. } in cluster.changes() {
+            assert!(task_type < Some(cluster.rules().task_types));
             if cluster.is_available(server) { self.changed.insert(server) } else { self.changed.remove(server) }
         }
         assert_eq!(
@@ -173,7 +172,7 @@ impl Scheduler for Thorough {
         let rest = estimate.benefit + estimate.joules + cluster.backlog(server, task.task_type);
         self.seen = (self.seen + times as f64 + f64::from(counts) + fixed + rest) % 1000.0;
         match host.random_below(20) {
-            0 => Decision::REJECT,
+            0 => Decision::REJECT.for_task(cluster::OLDEST),
             1 => Decision::hold(cluster.now() + SECOND),
             _ => {
                 let decision = Decision::place(server).for_task(row as u32);

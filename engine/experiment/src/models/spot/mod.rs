@@ -1,5 +1,6 @@
 //! The spot model in an experiment: its world for each episode, and the loop between it and a policy.
 
+mod doubts;
 mod spec;
 
 use cirrosim_host::Instance;

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use cirrosim_kernel::{Distribution, Time};
 use cirrosim_models::Invalid;
 use cirrosim_models::spot::{
-    Auction, Availability, Billing, Chain, Checkpoint, Fit, JobStream, Prices, Record, Replay, Rules, Varied, World,
+    Auction, Availability, Billing, Chain, Checkpoint, Fit, JobStream, Prices, Record, Replay, Rules, World,
 };
 use cirrosim_traces::{Options, Origin, Steps};
 use serde::{Deserialize, Serialize};
 
-use super::Spot;
+use super::{Spot, doubts};
 use crate::document::Node;
 use crate::files::{FilePath, Files};
-use crate::models::fit;
+use crate::models::fit::{self, Fitted};
 use crate::models::trace_spec::trace_spec;
 use crate::window::{Cut, Window};
 use crate::{Result, scenario};
@@ -117,7 +117,7 @@ impl TraceSpec {
         self.read(("prices", cirrosim_traces::read_prices), node, files)
     }
 
-    fn fit(&self, slot: Time, node: &Node, files: &mut Files) -> Result<Arc<Chain>> {
+    fn fit(&self, slot: Time, node: &Node, files: &mut Files) -> Result<Arc<Fitted>> {
         if self.blocks {
             return Err(node
                 .nearest("blocks")
@@ -126,9 +126,8 @@ impl TraceSpec {
         }
         if !*files.load(&self.path, &"is a fit", |_| Ok(fit::is_saved(&self.path.found)))? {
             let (replay, Extent { length, .. }) = self.read_prices(node, files)?;
-            let chain =
-                |_: &mut Files| Chain::fitted(&Fit::new(&replay, length, slot)).map_err(|fault| node.locate(fault));
-            return files.load(&self.path, &(self, slot), chain);
+            return files
+                .load(&self.path, &(self, slot), |_| Fitted::new(&Fit::new(&replay, length, slot), slot, node));
         }
         if self.from.is_some() || self.to.is_some() || self.zero_means_available || self.options() != Options::default()
         {
@@ -137,13 +136,13 @@ impl TraceSpec {
                 .help("give the other settings to `cirrosim trace --fit`, or name the trace itself here"));
         }
         let saved = files.load(&self.path, &(), |_| fit::read(&self.path.found))?;
-        if saved.0 != slot {
+        if saved.slot != slot {
             let error = node
                 .nearest("path")
-                .error(format!("this chain was fitted to slots of {}, and the scenario's are {slot}", saved.0));
+                .error(format!("this chain was fitted to slots of {}, and the scenario's are {slot}", saved.slot));
             return Err(error.help(format!("fit it again with `--slot \"{slot}\"`, or name the trace itself here")));
         }
-        Ok(saved.1.clone())
+        Ok(saved)
     }
 }
 
@@ -160,7 +159,11 @@ impl Spot {
             PriceSpec::Markov { prices, transitions } => {
                 Prices::Markov(Arc::new(Chain::new(prices, transitions).map_err(|fault| place.locate(fault))?))
             }
-            PriceSpec::Fitted(trace) => Prices::Markov(trace.fit(slot, place, files)?),
+            PriceSpec::Fitted(trace) => {
+                let fitted = trace.fit(slot, place, files)?;
+                files.warn(&trace.path, fitted.doubt.as_slice());
+                Prices::Markov(fitted.chain.clone())
+            }
             PriceSpec::Replay(trace) => {
                 let (replay, extent) = trace.read_prices(place, files)?;
                 replayed.push(extent);
@@ -183,11 +186,13 @@ impl Spot {
         if let [prices, availability] = replayed[..] {
             check_in_step(prices, availability, slot, files).map_err(|fault| node.locate(fault))?;
         }
-        files.warnings.extend(guard_decides_all(&rules, &spec.jobs));
-        let cut = replayed.iter().min_by_key(|extent| extent.length).map(|shortest| {
+        let shortest = replayed.iter().min_by_key(|extent| extent.length);
+        let cut = shortest.map(|shortest| {
             Cut::new(shortest.length, slot, &scenario.training, shortest.blocks.then_some(scenario.replications))
         });
-        Ok(Spot { world: World { rules, prices, availability, jobs: spec.jobs.clone(), end: None }, cut })
+        let world = World { rules, prices, availability, jobs: spec.jobs.clone(), end: None };
+        files.warnings.extend(doubts::about(&world, shortest.map(|extent| extent.length), cut));
+        Ok(Spot { world, cut })
     }
 }
 
@@ -206,15 +211,4 @@ fn check_in_step(
         ));
     }
     Cut::check_alike(prices.blocks, availability.blocks, "availability.blocks")
-}
-
-/// A warning if jobs are at risk from their release, which is most often a number of hours written without its unit.
-fn guard_decides_all(rules: &Rules, jobs: &[JobStream]) -> Option<String> {
-    let is_at_risk = |stream: &JobStream| match (stream.work, stream.deadline) {
-        (Varied::Fixed(work), Varied::Fixed(deadline)) => deadline - rules.on_demand_time(work) < rules.slot,
-        _ => false,
-    };
-    (rules.guard && jobs.iter().all(is_at_risk)).then(|| {
-        "jobs have less than a slot to spare, so the guard runs them on demand whatever a policy says; use a shorter `slot` or a later deadline, and note that a bare number is seconds".into()
-    })
 }
