@@ -154,3 +154,18 @@ fn the_charts_show_the_reward_so_far_the_load_of_each_type_and_the_response_time
     assert_eq!(lines[1..3], [("type 0", &[[0.0, 0.02], [50.0, 0.0]][..]), ("type 1", &[[0.0, 0.0], [50.0, 0.5]])]);
     assert_eq!(lines[3].1.last(), Some(&[90.0, 1.0]));
 }
+
+#[test]
+fn in_a_large_cluster_each_server_has_the_speed_and_power_of_its_own_group() {
+    let counts = [1, 2047, 2, 1, 1025, 3];
+    let servers = (0..).zip(counts).map(|(number, count)| group(count, 2f64.powi(number), 0.0, 3f64.powi(number)));
+    let world = World { servers: servers.collect(), ..listed(0, &vec![task(0.0, 32.0); 3079]) };
+    let run = run(&world, |_, batch| Decision::place(batch.oldest().id as u32));
+    let mut joules = 0.0;
+    for (number, count) in (0..).zip(counts) {
+        let seconds = 32.0 / 2f64.powi(number);
+        assert_eq!(run.times("completion").iter().filter(|&&at| at == seconds).count() as u64, count);
+        joules += count as f64 * seconds * 3f64.powi(number);
+    }
+    assert_eq!(run.get("energy_joules"), joules);
+}

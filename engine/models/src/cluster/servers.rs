@@ -7,10 +7,13 @@ use cirrosim_kernel::Time;
 use super::World;
 use super::meter::Meter;
 
+const BLOCKS: usize = 1024;
 const MICROWATTS: f64 = 1e6;
 
 /// What the servers of a group share. Power is in microwatts times the number of types, which keeps it whole.
 struct Group {
+    /// The number after its last server's.
+    end: u32,
     mips: f64,
     /// What a task adds: in a queue, on an idle VM, and on a server that was off. Looking it up takes no branch.
     power: [i64; 3],
@@ -36,8 +39,9 @@ pub(super) struct Servers {
     pub(super) columns: ClusterColumns,
     task_types: usize,
     groups: Vec<Group>,
-    /// By server. It is narrow, so that more of it stays in the cache.
-    group: Vec<u16>,
+    /// For each block of servers, the group of its first. A column by server would not stay in the cache.
+    first_group: Vec<u16>,
+    block_bits: u32,
     /// By server: where it is among the available ones.
     place: Vec<u32>,
     power: Meter,
@@ -61,16 +65,18 @@ impl Servers {
             available_servers: (0..count as u32).collect(),
             ..ClusterColumns::default()
         };
-        let groups = world.servers.iter().map(|group| {
+        let groups = world.servers.iter().scan(0, |end, group| {
+            *end += group.count as u32;
             let [idle, busy] = [group.idle_watts, group.busy_watts].map(|watts| (watts * MICROWATTS).round() as i64);
-            Group { mips: group.mips, power: [0, busy - idle, busy - idle + idle * task_types as i64] }
+            Some(Group { end: *end, mips: group.mips, power: [0, busy - idle, busy - idle + idle * task_types as i64] })
         });
-        let numbers =
-            (0..).zip(&world.servers).flat_map(|(number, group)| std::iter::repeat_n(number, group.count as usize));
+        let (groups, block_bits): (Vec<_>, _) = (groups.collect(), count.div_ceil(BLOCKS).next_power_of_two().ilog2());
+        let group_of = |server: usize| groups.partition_point(|group| group.end as usize <= server) as u16;
+        let first_group = (0..count).step_by(1 << block_bits).map(group_of).collect();
         let (power, on, mut available) = <(Meter, Meter, Meter)>::default();
         available.change(Time::ZERO, count as i64);
         let place = columns.available_servers.clone();
-        Servers { columns, task_types, groups: groups.collect(), group: numbers.collect(), place, power, on, available }
+        Servers { columns, task_types, groups, first_group, block_bits, place, power, on, available }
     }
 
     #[inline]
@@ -108,7 +114,6 @@ impl Servers {
         let (vm, server) = (self.vm(server, task_type), server as usize);
         prefetch(&self.columns.queue_length[vm]);
         prefetch(&self.columns.engaged[server]);
-        prefetch(&self.group[server]);
     }
 
     /// Ends a VM's running task.
@@ -181,7 +186,11 @@ impl Servers {
 
     #[inline]
     fn group_of(&self, server: u32) -> &Group {
-        &self.groups[usize::from(self.group[server as usize])]
+        let mut group = usize::from(self.first_group[(server >> self.block_bits) as usize]);
+        while self.groups[group].end <= server {
+            group += 1;
+        }
+        &self.groups[group]
     }
 
     /// Adds or, with a `sign` of -1, takes away the power of no VM or one, and with the latter perhaps its server's.
