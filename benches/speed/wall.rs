@@ -7,7 +7,7 @@ use std::{fs, thread};
 
 use crate::Result;
 use crate::product::scenarios;
-use crate::race::{Lap, Target, agree, grouped, print_row, race, verdict};
+use crate::race::{Lap, ROUNDS, Target, agree, grouped, print_row, race, verdict};
 
 /// Its count is the runs, and its answer a digest of the results.
 fn lap(scenario: &Path, flags: &[&str]) -> Result<Lap> {
@@ -54,7 +54,7 @@ pub(crate) fn sweep() -> Result {
 pub(crate) fn cores() -> Result {
     let scenario = scenarios().join("abundo/a.ron");
     let with = |jobs| lap(&scenario, &["--replications", "2", "--set", "model.jobs.0.count=100000", "--jobs", jobs]);
-    let laps @ [one, two] = race(2, [&|| with("1"), &|| with("2")])?;
+    let laps @ [one, two] = race(ROUNDS, [&|| with("1"), &|| with("2")])?;
     agree(0.0, &laps)?;
     let (work, other) = (format!("{} runs on two cores", two.count), format!("one core {:.1} s", one.seconds));
     print_row(&work, format!("{:.1} s", two.seconds), &other, two.speed_over(one), Target::AtLeast(1.8));
