@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cirrosim_host::{Plugin, PolicyInfo, find_library};
+use cirrosim_host::{Plugin, PolicyInfo, Script, find_library};
 use serde::{Deserialize, Serialize};
 
 use crate::files::digest_file;
@@ -45,13 +45,19 @@ fn is_script(path: &Path) -> bool {
 pub struct PluginInfo {
     pub digest: String,
     pub policies: Vec<PolicyInfo>,
+    /// The user's own modules that a script imports, with their digests.
+    pub(crate) modules: BTreeMap<PathBuf, String>,
 }
 
 impl PluginInfo {
     /// Changes whenever its code does.
     pub(crate) fn build(&self) -> &String {
-        self.policies.first().and_then(|policy| policy.build.as_ref()).unwrap_or(&self.digest)
+        script_of(&self.policies).map_or(&self.digest, |script| &script.build)
     }
+}
+
+fn script_of(policies: &[PolicyInfo]) -> Option<&Script> {
+    policies.first()?.script.as_ref()
 }
 
 #[derive(Clone)]
@@ -114,7 +120,9 @@ impl Catalog {
                 let (cause, fix) = fault.split_once("; ").filter(|_| !fault.contains('\n')).unwrap_or((&fault, fix));
                 Error::input(format!("cannot use the plugin {}: {cause}", path.display())).help(fix)
             })?;
-            self.plugins.insert(path.clone(), PluginInfo { digest, policies });
+            let modules = script_of(&policies).into_iter().flat_map(|script| &script.modules);
+            let modules = modules.map(|module| Ok((module.clone(), digest_file(module)?))).collect::<Result<_>>()?;
+            self.plugins.insert(path.clone(), PluginInfo { digest, policies, modules });
         }
         let info = &self.plugins[&path];
         Ok((path, info))

@@ -66,15 +66,18 @@ pub(crate) enum Replaced {
 impl Inputs {
     pub(crate) fn of(experiment: &Experiment) -> Inputs {
         let request = &experiment.request;
+        let modules = experiment.catalog.plugins.values().flat_map(|plugin| &plugin.modules);
+        let files: BTreeMap<_, _> = experiment.files.iter().chain(modules).collect();
+        let here = std::env::current_dir().unwrap_or_default();
+        let in_full = |path: &PathBuf| from_root(&here.join(path));
         let mirror = request.mirror.clone().unwrap_or_else(|| {
-            let working_folder = std::env::current_dir().unwrap_or_default();
-            let paths = experiment.files.keys().chain([&request.path]);
-            let base = shared_folder(paths.map(|path| from_root(&working_folder.join(path))));
-            Mirror { root: PathBuf::new(), base, working_folder }
+            let base = shared_folder(files.keys().copied().chain([&request.path]).map(in_full));
+            Mirror { root: PathBuf::new(), base, working_folder: here.clone() }
         });
-        let name = |found: &PathBuf| match request.mirror {
-            Some(_) => portable(found.strip_prefix(&mirror.root).unwrap_or(found)),
-            None => portable(&mirror.place(found)),
+        // A copy keeps its name. Any other file gets its place in the mirror.
+        let name = |found: &PathBuf| match in_full(found).strip_prefix(in_full(&mirror.root)) {
+            Ok(copy) if request.mirror.is_some() => portable(copy),
+            _ => portable(&Mirror { root: PathBuf::new(), ..mirror.clone() }.place(&here.join(found))),
         };
         let rooted = |path: &Path| format!("/{}", portable(&from_root(path)));
         let index = Index {
@@ -87,10 +90,10 @@ impl Inputs {
             base: rooted(&mirror.base),
             scenario_sha256: digest(request.text.as_bytes()),
             left_out: Vec::new(),
-            files: experiment.files.iter().map(|(found, digest)| (name(found), digest.clone())).collect(),
+            files: files.iter().map(|(found, &digest)| (name(found), digest.clone())).collect(),
         };
-        let sources = experiment.files.keys().map(|found| (name(found), found.clone())).collect();
-        let clashes = experiment.files.iter().filter(|&(found, digest)| index.files[&name(found)] != *digest);
+        let sources = files.keys().map(|&found| (name(found), found.clone())).collect();
+        let clashes = files.into_iter().filter(|&(found, digest)| index.files[&name(found)] != *digest);
         let clashes = clashes.map(|(found, _)| found.clone()).collect();
         Inputs { index, text: request.text.clone(), sources, folder: PathBuf::new(), clashes }
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
+use std::path::PathBuf;
 
 use cirrosim_abi as abi;
 use serde::{Deserialize, Serialize};
@@ -38,8 +39,16 @@ pub struct PolicyInfo {
     pub help: String,
     pub sees_future: bool,
     pub params: Vec<ParamInfo>,
-    /// A digest of its code, where that is more than its plugin's file: a script has the modules that it imports.
-    pub build: Option<String>,
+    pub script: Option<Script>,
+}
+
+/// A script's code is more than its file, since it imports modules.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Script {
+    /// A digest of all of it, installed packages included.
+    pub build: String,
+    /// The files of the modules that are the user's own.
+    pub modules: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -118,7 +127,7 @@ unsafe fn read_policy(original: *const abi::Policy) -> Result<Policy, String> {
         }
         let help = read_text(table.help).unwrap_or_default();
         let sees_future = table.flags & abi::SEES_FUTURE != 0;
-        Ok(Policy { info: PolicyInfo { name, model, help, sees_future, params, build: None }, original, table })
+        Ok(Policy { info: PolicyInfo { name, model, help, sees_future, params, script: None }, original, table })
     }
 }
 

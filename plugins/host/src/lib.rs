@@ -12,7 +12,7 @@ pub mod spot;
 mod stdio;
 
 pub use context::{Output, Value};
-pub use descriptor::{ParamInfo, ParamKind, Plugin, Policy, PolicyInfo};
+pub use descriptor::{ParamInfo, ParamKind, Plugin, Policy, PolicyInfo, Script};
 pub use instance::{Instance, Setup};
 pub use library::find_library;
 pub use stdio::flush_c_output_by_line;

@@ -33,13 +33,14 @@ class Description:
     params: list[tuple[str, _Param]]
 
 
-def load(path: Path) -> tuple[list[Description], str]:
-    """A file's policies, and a digest of all their code."""
+def load(path: Path) -> tuple[list[Description], str, list[Path]]:
+    """A file's policies, a digest of all their code, and the files of the user's own modules that it imports."""
     path = path.absolute()
     source = path.read_bytes()
     sys.path[:] = search = _sources.search_path([str(path.parent)])
     names = _sources.imports(source)
-    imported = _sources.digest(_sources.packages(names, search))
+    packages = _sources.packages(names, search)
+    imported = _sources.digest(packages)
     module = ModuleType(f"_cirrosim_policy_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     loading.append(path)
@@ -49,9 +50,11 @@ def load(path: Path) -> tuple[list[Description], str]:
         loading.pop()
     if sys.path != search:
         # It has added to the path, so its imports may lead further.
-        imported = _sources.digest(_sources.packages(names, sys.path))
+        packages = _sources.packages(names, sys.path)
+        imported = _sources.digest(packages)
     policies, own = getattr(module, PACKED, None) or (_policies_in(module), source)
-    return [describe(policy) for policy in policies], hashlib.sha256(imported + own).hexdigest()
+    modules = [folder / file for package in packages if package.is_local for folder, file in package.files]
+    return [describe(policy) for policy in policies], hashlib.sha256(imported + own).hexdigest(), modules
 
 
 def _policies_in(module: ModuleType) -> list[type[Policy]]:

@@ -1,10 +1,10 @@
 //! A Python file as a plugin: the C table for its classes, and the wall that keeps exceptions from crossing it.
 
 use std::ffi::{CString, c_char, c_void};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cirrosim_abi::{self as abi, ParamKind};
-use cirrosim_host::Plugin;
+use cirrosim_host::{Plugin, Script};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyTypeError};
 use pyo3::prelude::*;
 
@@ -36,8 +36,8 @@ struct Param {
 }
 
 pub(crate) fn load(path: &Path) -> Result<Plugin, String> {
-    let (descriptions, build) = Python::attach(|py| {
-        let load = || py.import(HELPER)?.call_method1("load", (path,))?.extract::<(Vec<Description>, String)>();
+    let (descriptions, build, mut modules): (Vec<Description>, String, Vec<PathBuf>) = Python::attach(|py| {
+        let load = || py.import(HELPER)?.call_method1("load", (path,))?.extract();
         load().map_err(|error| explain(py, error))
     })?;
     let table = leak(abi::Plugin {
@@ -48,7 +48,10 @@ pub(crate) fn load(path: &Path) -> Result<Plugin, String> {
     });
     // SAFETY: the table is built by the header, and it and all that it points to are leaked.
     let mut plugin = unsafe { Plugin::from_table(table) }?;
-    plugin.policies.iter_mut().for_each(|policy| policy.info.build = Some(build.clone()));
+    // The paths travel from a worker as JSON.
+    modules.retain(|path| path.to_str().is_some());
+    let script = Script { build, modules };
+    plugin.policies.iter_mut().for_each(|policy| policy.info.script = Some(script.clone()));
     Ok(plugin)
 }
 

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use cirrosim_host::Plugin;
+use cirrosim_host::{Plugin, PolicyInfo};
 
 use super::protocol::{MARK, Order, Reply, Task, line};
 use crate::files::{CHANGED, Files, digest_file};
@@ -22,9 +22,10 @@ impl Plugins {
     pub(super) fn run(&mut self, cell: &Cell, task: &Task, catalog: &Catalog) -> Run {
         let plugin = cell.entrants[task.id.policy].plugin.as_ref().map_or(Ok(&catalog.bundled), |path| {
             let (known, changed) = (&catalog.plugins[path], || Err(format!("its plugin {CHANGED}")));
+            let build = |policy: &PolicyInfo| policy.script.as_ref().map(|script| script.build.clone());
             let load = || match digest_file(path) {
                 Ok(digest) if digest == known.digest => match catalog.runtime.load(path)? {
-                    plugin if plugin.policies[0].info.build == known.policies[0].build => Ok(plugin),
+                    plugin if build(&plugin.policies[0].info) == build(&known.policies[0]) => Ok(plugin),
                     _ => changed(),
                 },
                 _ => changed(),
