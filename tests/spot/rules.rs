@@ -1,11 +1,11 @@
 //! Small cases, worked out on paper.
 
-use cirrosim_abi::spot::Decision;
-use cirrosim_kernel::Time;
-use cirrosim_models::spot::{Auction, Availability, Billing, Checkpoint, Period, Varied, World};
+use cirrosim_abi::spot::{Action, Decision, Vm};
+use cirrosim_kernel::{Streams, Time};
+use cirrosim_models::spot::{Auction, Availability, Billing, Checkpoint, Period, Plan, Varied, World};
 use cirrosim_models::{Outcome, Watch};
 
-use crate::worlds::{assert_metrics, minutes, play, replay, world};
+use crate::worlds::{assert_metrics, hostile, minutes, play, random_world, replay, world};
 
 fn bidding(world: &World, bid: f64) -> Outcome {
     play(world, Watch::default(), |_| Decision::bid(bid))
@@ -193,4 +193,49 @@ fn a_notice_that_fits_a_checkpoint_loses_no_work_even_just_after_one() {
     let mut world = world(100, 900, &[(0, 0.2), (30, 2.0), (60, 0.2)]);
     (world.rules.notice, world.rules.checkpoint) = (minutes(2), periodic(30, 2));
     assert_metrics(&bidding(&world, 1.0), &[("revocations", 1.0), ("lost_work_hours", 0.0)]);
+}
+
+#[test]
+fn a_checkpoint_without_overhead_is_taken_only_if_the_bid_that_asks_for_it_wins() {
+    for auction in [Auction::Posted, Auction::Sealed] {
+        // The spot VM, if it is granted, is revoked after half an hour.
+        let mut world = world(120, 900, &[(0, 0.2), (90, 2.0)]);
+        (world.rules.checkpoint, world.rules.auction) = (Checkpoint::OnRequest { overhead: Time::ZERO }, auction);
+        for (bid, checkpoints, lost) in [(0.1, 0.0, 1.0), (0.2, 1.0, 0.5)] {
+            let script = [Decision::ON_DEMAND, Decision::bid(bid).with_checkpoint(true), Decision::ON_DEMAND];
+            assert_metrics(&scripted(&world, &script), &[("checkpoints", checkpoints), ("lost_work_hours", lost)]);
+        }
+    }
+}
+
+/// Hindsight relies on this: it tries no bid that loses on price.
+#[test]
+fn a_bid_that_loses_is_the_same_as_waiting() {
+    for seed in 0..1000 {
+        let world = random_world(&mut Streams::new(seed).stream(), 12);
+        let [waiting, losing] = [Decision::WAIT, Decision::bid(0.0).with_checkpoint(true)].map(|instead| {
+            let mut policy = hostile(Streams::new(seed).index(1).stream());
+            play(&world, Watch::default(), |seen| match policy(seen) {
+                decision if seen.job.vm != Vm::SPOT && decision.action == Action::WAIT => instead,
+                decision => decision,
+            })
+        });
+        for metric in ["cost_total", "completion_hours", "checkpoints", "lost_work_hours"] {
+            assert_eq!(waiting.metric(metric), losing.metric(metric), "{metric}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_first_release_inside_a_slot_delays_back_to_back_jobs_only_once() {
+    // At their slowest the jobs take two hours, so the second starts at 2 h or 3 h, and each later one 2 h after that.
+    for (first, deadline, fit) in [(0, 120, 50), (1, 120, 49), (20, 100, 50), (21, 100, 49)] {
+        let mut world = world(60, deadline, &[(0, 0.2)]);
+        (world.end, world.jobs[0].first) = (Some(Time::HOUR * 100), minutes(first));
+        (world.jobs[0].period, world.jobs[0].count) = (Some(Varied::By(Period::AfterCompletion)), Some(fit + 1));
+        let refusal = Plan::new(&world, Streams::new(1), false).unwrap_err().message;
+        assert!(refusal.ends_with(&format!(": {fit} fit")), "{refusal}");
+        world.jobs[0].count = Some(fit);
+        assert_metrics(&scripted(&world, &[Decision::WAIT]), &[("jobs", fit as f64), ("missed", 0.0)]);
+    }
 }

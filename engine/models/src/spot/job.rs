@@ -66,6 +66,8 @@ pub(super) struct Job {
     pub(super) missed: bool,
     ask_at: Time,
     unsettled: bool,
+    /// The unsettled bid came with a request for a checkpoint, which lapses if it loses.
+    checkpoint_if_granted: bool,
     /// These two are [`Time::NEVER`] unless a revoked VM is serving its notice.
     notice_ends: Time,
     last_checkpoint_starts: Time,
@@ -91,6 +93,7 @@ impl Job {
             missed: false,
             ask_at: release,
             unsettled: false,
+            checkpoint_if_granted: false,
             notice_ends: Time::NEVER,
             last_checkpoint_starts: Time::NEVER,
         }
@@ -245,7 +248,11 @@ impl Job {
             if guarded {
                 self.checkpoint_left = Time::ZERO;
             } else if decision.checkpoint.is_set() && self.checkpoint_left == Time::ZERO && self.done > self.saved {
-                self.start_checkpoint(rules, ledger);
+                if self.unsettled {
+                    self.checkpoint_if_granted = true;
+                } else {
+                    self.start_checkpoint(rules, ledger);
+                }
             }
         }
         action
@@ -257,10 +264,14 @@ impl Job {
         if !std::mem::take(&mut self.unsettled) {
             return;
         }
+        let wants_checkpoint = std::mem::take(&mut self.checkpoint_if_granted);
         if quote.allows(self.bid, self.vms) {
             let bid = self.bid;
             self.switch_to(Vm::SPOT, rules, ledger);
             self.bid = bid;
+            if wants_checkpoint {
+                self.start_checkpoint(rules, ledger);
+            }
         } else {
             ledger.note(self.now, Happening::Refused);
             self.give_up(false, rules, ledger);

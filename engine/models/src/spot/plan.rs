@@ -12,7 +12,7 @@ const MOST_JOBS: u64 = 100_000_000;
 pub(super) struct Draw {
     pub(super) work: Time,
     pub(super) deadline: Time,
-    /// After completion, the longest that it can be.
+    /// After completion, the longest that the job can take.
     pub(super) period: Time,
 }
 
@@ -57,19 +57,12 @@ impl Draws {
         let period = match self.stream.period() {
             Some(period) => period.sample(&mut self.period),
             None if !self.stream.follows_completion() => deadline,
-            None => {
-                (deadline + if rules.guard { Time::ZERO } else { on_demand }).round_up(rules.slot)
-                    + self.misalignment(rules)
-            }
+            None if rules.guard => deadline,
+            None => deadline + on_demand,
         };
         let draw = Draw { work, deadline, period };
         self.fixed = (!self.stream.is_random()).then_some(draw);
         draw
-    }
-
-    /// Later releases fall on multiples of the slot, so a first one that does not can add up to a slot.
-    fn misalignment(&self, rules: &Rules) -> Time {
-        if self.stream.first % rules.slot == Time::ZERO { Time::ZERO } else { rules.slot }
     }
 }
 
@@ -148,20 +141,25 @@ fn share(world: &World, index: usize, streams: Streams, training: bool) -> Resul
 
     let mut draws = Draws::new(world, index, streams);
     let (mut share, mut release) = (Share::default(), stream.first);
+    // Every release but the first is a multiple of this.
+    let grid = if stream.follows_completion() { world.rules.slot } else { Time(1) };
     while share.count < wanted {
         let draw = draws.next(&world.rules);
         check_deadline(&world.rules, draw, stream.is_random().then_some(share.count))?;
         if release + draw.deadline > end {
             break;
         }
+        let period = (release + draw.period).round_up(grid) - release;
         // Equal jobs are counted in one step.
-        let alike =
-            if stream.is_random() { 1 } else { wanted.min(1 + ((end - release - draw.deadline) / draw.period) as u64) };
-        release += draw.period * (alike as i64 - 1);
+        let alike = match stream.is_random() || release % grid != Time::ZERO {
+            true => 1,
+            false => (wanted - share.count).min(1 + ((end - release - draw.deadline) / period) as u64),
+        };
+        release += period * (alike as i64 - 1);
         share.count += alike;
         share.span = share.span.max(release + draw.deadline);
         share.seconds += alike as f64 * draw.deadline.seconds();
-        release += draw.period;
+        release += period;
         if share.count > MOST_JOBS {
             return Err(too_many());
         }
