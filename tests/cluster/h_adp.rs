@@ -155,3 +155,20 @@ fn h_adp_names_an_unknown_step_rule_and_sizes_without_a_mean() {
     let error = Bundled::new("h-adp", &[], 1).unwrap().episode(simulation, true, |_, _, _| {}).err().unwrap();
     assert!(error.contains("no finite mean"), "{error}");
 }
+
+#[test]
+fn h_adp_learns_the_same_whether_or_not_a_crash_follows_the_horizon() {
+    // Without a slot it learns at 1 s and 2 s. With one, the horizon's slot ends at 3 s.
+    for (slot, updates) in [(None, 2), (Some(Time::SECOND), 3)] {
+        let [calm, doomed] = [1000.0, 3.5].map(|crash_at| {
+            let tasks = Tasks::Poisson(poisson(5.0, Distribution::Constant(2.0)));
+            let (failures, on_failure) = (outages(&[(0, crash_at, 2000.0)]), crash(0.0, 1.0, false));
+            let world = World { slot, failures, on_failure, ..world(1, 2.5, tasks) };
+            let mut policy = Bundled::new("h-adp", &[], 1).unwrap();
+            policy.episode(start(&world, Watch::default()), true, |_, _, _| {}).unwrap();
+            policy.finish().series.into_iter().map(|line| line.points).collect::<Vec<_>>()
+        });
+        assert_eq!(calm, doomed);
+        assert_eq!(calm[0].len(), updates);
+    }
+}

@@ -126,7 +126,9 @@ impl Scheduler for HAdp {
                 theta_lines.iter().for_each(|&(feature, line)| host.report(line, t, theta[feature]));
             }
         }
-        if cluster.now() < cluster.rules().horizon { cluster.now() + self.heuristic.slot(cluster) } else { NEVER }
+        // A review after the horizon's slot would come only if a crash lay ahead.
+        let (rules, next) = (cluster.rules(), cluster.now() + self.heuristic.slot(cluster));
+        if next < rules.horizon + rules.slot.max(1) { next } else { NEVER }
     }
 
     fn end(&mut self, host: &Host, _: f64) {
