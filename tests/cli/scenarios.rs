@@ -123,12 +123,36 @@ fn a_seed_keeps_giving_the_same_spot_results() {
 
 #[test]
 fn a_cell_is_labelled_with_the_values_that_ran() {
-    let sandbox =
-        grid(r#"sweep: {"policies.1.params.bid": [0.01], "model.checkpoint": [OnRequest(overhead: "5min")]}"#);
-    let results =
-        sandbox.json("run s.ron --set policies.fixed-bid.params.bid=0.05 --set model.checkpoint.overhead=1min");
-    let expected = json!({"policies.1.params.bid": 0.05, "model.checkpoint": "OnRequest(overhead: \"1min\")"});
-    assert_eq!(results["runs"][0]["settings"], expected);
+    let sandbox = grid(r#"sweep: {"model.checkpoint": [OnRequest(overhead: "5min")]}"#);
+    let results = sandbox.json("run s.ron --set model.checkpoint.overhead=1min");
+    assert_eq!(results["runs"][0]["settings"], json!({"model.checkpoint": "OnRequest(overhead: \"1min\")"}));
+}
+
+#[test]
+fn a_policys_number_and_its_label_are_one_path() {
+    let sandbox = grid(r#"sweep: {"policies.1.params.bid": [0.01, 0.02]}"#);
+    let results = sandbox.json("run s.ron --set policies.fixed-bid.params.bid=0.05");
+    let [cell] = &results["scenario"]["cells"].as_array().unwrap()[..] else { panic!("the sweep is pinned") };
+    assert_eq!(cell["policies"][1]["params"]["bid"], 0.05);
+    let with_case = r#"check s.ron --set 'cases=[{"policies.fixed-bid.params.bid": 0.05}]'"#;
+    sandbox.run(with_case).ends_with(2).says(&["would overwrite"]);
+}
+
+#[test]
+fn no_policy_runs_under_the_name_of_another() {
+    let sandbox = Sandbox::with(SPOT);
+    for setting in [
+        "policies.0=greedy",
+        "policies.on-demand.policy=greedy",
+        r#"sweep={"policies.0.policy": ["on-demand", "greedy"]}"#,
+        r#"cases=[{}, {"policies.0": (policy: "greedy")}]"#,
+    ] {
+        let command = format!("run s.ron --set '{setting}'");
+        sandbox.run(&command).ends_with(2).says(&["results of `greedy` as those of `on-demand`", "`label`"]);
+    }
+    let results = sandbox.json("run s.ron --set policies.0.label=rival --set policies.0=greedy");
+    let policy = &results["scenario"]["cells"][0]["policies"][0];
+    assert_eq!([&policy["label"], &policy["policy"]], ["rival", "greedy"]);
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Cell {
         let (tree, settings) = grid.cell(index)?;
         let mut resolve = || {
             let spec = Spec::read(&tree)?;
-            let entrants = lineup::entrants(&tree, &grid.labels, spec.model.name(), catalog, files)?;
+            let entrants = lineup::entrants(&tree, &grid.labels, &grid.names, spec.model.name(), catalog, files)?;
             Ok((Model::new(&spec, tree.nearest("model"), files)?, spec, entrants))
         };
         let (model, spec, entrants) = resolve().map_err(|error: Error| in_cell(error, index, &settings))?;

@@ -7,7 +7,7 @@ use cirrosim_host::{PolicyInfo, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::document::{Field, Kind, Node};
+use crate::document::{Field, Kind, Node, is_within};
 use crate::error::Place;
 use crate::files::{Files, Snapshot};
 use crate::{Catalog, Request, ResolvedPolicy, Result, params};
@@ -35,11 +35,16 @@ struct Entry {
     _params: IgnoredAny,
 }
 
-/// Adds the command line's policies, and writes every entry out as fields with a `label`.
-pub(crate) fn complete(scenario: &mut Node, request: &Request, model: &str, catalog: &mut Catalog) -> Result<()> {
+/// Adds the command line's policies, and writes every entry out as fields with a `label`. Returns the policies' names.
+pub(crate) fn complete(
+    scenario: &mut Node,
+    request: &Request,
+    model: &str,
+    catalog: &mut Catalog,
+) -> Result<Vec<String>> {
     let Some(list) = scenario.remove("policies") else {
         // A misspelt field is the likelier cause, and reading the scenario names it.
-        return crate::scenario::Spec::read(scenario).map(drop);
+        return crate::scenario::Spec::read(scenario).map(|_| Vec::new());
     };
     let Kind::List(written) = &list.kind else {
         return Err(list.error("`policies` is not a list").help("write it as [\"on-demand\", \"fixed-bid\"]"));
@@ -53,17 +58,20 @@ pub(crate) fn complete(scenario: &mut Node, request: &Request, model: &str, cata
             .error(format!("there are {} policies", entries.len()))
             .help(format!("list from 1 to {MOST_POLICIES}; `cirrosim policies` shows the bundled ones")));
     }
+    let mut names = Vec::new();
     for entry in &mut entries {
         let (_, policy) = find(entry, model, catalog)?;
         if entry.child("label").is_none() {
             entry.set(&text_field("label", &policy.name, &entry.place))?;
         }
+        names.push(policy.name);
     }
     scenario.set(&Field {
         name: "policies".into(),
         place: list.place.clone(),
         value: Node { kind: Kind::List(entries), ..list },
-    })
+    })?;
+    Ok(names)
 }
 
 pub(crate) fn labels(scenario: &Node) -> Result<Vec<String>> {
@@ -83,15 +91,26 @@ pub(crate) fn labels(scenario: &Node) -> Result<Vec<String>> {
     Ok(labels)
 }
 
-/// A cell's policies, which must still have the scenario's `labels`.
+/// A path with its policy's number in place of a label, so that two paths to one value are equal.
+pub(crate) fn numbered(path: &str, labels: &[String]) -> String {
+    let by_number = path.strip_prefix("policies.").and_then(|rest| {
+        let fitting = labels.iter().enumerate().filter(|(_, label)| is_within(rest, label));
+        let (number, label) = fitting.max_by_key(|(_, label)| label.len())?;
+        Some(format!("policies.{number}{}", &rest[label.len()..]))
+    });
+    by_number.unwrap_or_else(|| path.into())
+}
+
+/// A cell's policies, which must still have the scenario's `labels`. `names` are those of the scenario's policies.
 pub(crate) fn entrants(
     cell: &Node,
     labels: &[String],
+    names: &[String],
     model: &str,
     catalog: &mut Catalog,
     files: &mut Files,
 ) -> Result<Vec<Entrant>> {
-    let entrant = |(entry, label): (&Node, &String)| {
+    let entrant = |(entry, (label, name)): (&Node, (&String, &String))| {
         let entry = &spell_out(entry);
         if entry.child("label").is_some_and(|own| own.as_text() != Some(label)) {
             return Err(entry
@@ -100,6 +119,14 @@ pub(crate) fn entrants(
                 .help("list each variant under `policies`"));
         }
         let (plugin, policy) = find(entry, model, catalog)?;
+        if label == name && policy.name != *name {
+            return Err(entry
+                .nearest(if entry.child("policy").is_some() { "policy" } else { "plugin" })
+                .error(format!("this would show the results of `{}` as those of `{label}`", policy.name))
+                .help(
+                    "give the entry a `label` that suits both, or list the policies anew with --set 'policies=[...]'",
+                ));
+        }
         let (params, shown) = params::resolve(&policy, entry, files)?;
         let resolved = ResolvedPolicy { label: label.clone(), policy: policy.name, params: shown };
         Ok(Entrant {
@@ -110,7 +137,7 @@ pub(crate) fn entrants(
             files: std::mem::take(&mut files.watched),
         })
     };
-    entries(cell).iter().zip(labels).map(entrant).collect()
+    entries(cell).iter().zip(labels.iter().zip(names)).map(entrant).collect()
 }
 
 fn entries(scenario: &Node) -> &[Node] {

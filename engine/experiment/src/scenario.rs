@@ -76,6 +76,8 @@ pub(crate) struct Grid {
     /// The command line has the last word.
     sets: Vec<Field>,
     pub(crate) labels: Vec<String>,
+    /// The name of each label's policy, before any cell changes it.
+    pub(crate) names: Vec<String>,
     pub(crate) cells: usize,
 }
 
@@ -94,13 +96,16 @@ impl Grid {
         sets.iter().filter(|set| !into_policies(set)).try_for_each(|set| base.set(set))?;
         let (cases, sweep) = (base.remove("cases"), base.remove("sweep"));
         let model = ModelSpec::name_in(&base).map_or_else(|| Spec::read(&base).map(|spec| spec.model.name()), Ok)?;
-        lineup::complete(&mut base, request, model, catalog)?;
+        let names = lineup::complete(&mut base, request, model, catalog)?;
         sets.extract_if(.., |set| into_policies(set) && set.name.ends_with(".label"))
             .try_for_each(|set| base.set(&set))?;
         let labels = lineup::labels(&base)?;
         sets.retain(|set| !["cases", "sweep"].iter().any(|grid| is_within(&set.name, grid)) && set.name != "policies");
 
-        let is_free = |field: &Field| !sets.iter().any(|set| is_within(&field.name, &set.name));
+        let covers = |outer: &Field, field: &Field| {
+            is_within(&lineup::numbered(&field.name, &labels), &lineup::numbered(&outer.name, &labels))
+        };
+        let is_free = |field: &Field| !sets.iter().any(|set| covers(set, field));
         let mut cases = cases.as_ref().map_or(Ok(Vec::new()), read_cases)?;
         cases.iter_mut().for_each(|case| case.retain(is_free));
         if cases.iter().all(Vec::is_empty) {
@@ -109,7 +114,7 @@ impl Grid {
         let mut axes = sweep.as_ref().map_or(Ok(Vec::new()), read_sweep)?;
         axes.retain(|axis| is_free(&axis[0]));
         for axis in &axes {
-            if let Some(hidden) = cases.iter().flatten().find(|field| is_within(&field.name, &axis[0].name)) {
+            if let Some(hidden) = cases.iter().flatten().find(|field| covers(&axis[0], field)) {
                 return Err(Error::input(format!("the sweep of `{}` would overwrite this", axis[0].name))
                     .at(&hidden.place)
                     .help("set it in `cases` or in `sweep`, not in both"));
@@ -123,7 +128,7 @@ impl Grid {
                 .error(format!("this makes more than the {MOST_CELLS} cells that a scenario may have"));
             return Err(error.help("a sweep runs every combination; list the ones that you want under `cases`"));
         }
-        Ok(Grid { base, cases, sweep: axes, sets, labels, cells })
+        Ok(Grid { base, cases, sweep: axes, sets, labels, names, cells })
     }
 
     /// A cell's tree, and what sets it apart. Cases are outermost, and the last key of the sweep changes fastest.
