@@ -8,6 +8,10 @@ from datetime import timedelta
 
 def to_ron(value: object, *, variants: bool = False) -> str:
     """With `variants`, a string such as "Exp(mean: 3)" stands for itself and is not quoted."""
+    dtype = str(getattr(value, "dtype", ""))
+    if re.fullmatch(r"(timedelta|datetime)64\[\w+\]", dtype) and hasattr(value, "astype"):
+        # In most other units, NumPy's times would become bare numbers, and be read as seconds.
+        value = value.astype(dtype.partition("[")[0] + "[us]")
     # NumPy's scalars and arrays, and pandas' series.
     if hasattr(value, "tolist"):
         value = value.tolist()
