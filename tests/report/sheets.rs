@@ -60,3 +60,16 @@ fn a_label_that_starts_like_a_formula_stays_text() {
         assert_eq!(rows.iter().flat_map(HashMap::values).find(is_formula), None);
     }
 }
+
+#[test]
+fn a_constant_distribution_is_filled_in_as_its_amount() {
+    let scenario = r#"(
+        model: Cluster(horizon: 10, servers: [(count: 1, mips: 1000)], tasks: Poisson(rate: 2, size: 1000, deadline: "2s")),
+        policies: ["random"],
+        cases: [{"model.tasks.deadline": 5, "model.tasks.size": 500}, {}],
+    )"#;
+    let runs = rows(&reported(scenario, ""), "runs.csv");
+    let names = ["model.tasks.deadline", "model.tasks.deadline_seconds", "model.tasks.size"];
+    assert_eq!(names.map(|name| &runs[0][name]), ["5", "5", "500"]);
+    assert_eq!(names.map(|name| &runs[1][name]), ["2s", "2", "1000"]);
+}

@@ -5,7 +5,7 @@ use cirrosim_host::printable;
 use serde_json::Value;
 
 use crate::ranking::summary_places;
-use crate::settings::{Paths, duration, durations, value_in};
+use crate::settings::setting_columns;
 
 /// One row for each run. The digests stay in `results.json`: a spreadsheet would take some for numbers, and round them.
 pub(crate) fn runs(results: &Results) -> Vec<u8> {
@@ -60,6 +60,15 @@ fn number(value: Option<f64>) -> String {
     }
 }
 
+fn setting(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(written) => text(written),
+        _ if value.is_f64() => number(value.as_f64()),
+        _ => value.to_string(),
+    }
+}
+
 /// A table whose rows start with their cell and its settings.
 struct Sheet {
     writer: csv::Writer<Vec<u8>>,
@@ -69,19 +78,12 @@ struct Sheet {
 
 impl Sheet {
     fn new(results: &Results) -> Sheet {
-        let resolved = &results.scenario.cells;
         let mut names = vec!["cell".to_string()];
-        let mut cells: Vec<Vec<String>> = (0..resolved.len()).map(|cell| vec![cell.to_string()]).collect();
-        for path in Paths::new(results).0 {
-            let values: Vec<Option<Value>> = resolved.iter().map(|cell| value_in(cell, path)).collect();
-            let is_time = durations(&resolved[0], path, &values.iter().flatten().collect::<Vec<_>>()).is_some();
-            names.push(text(path));
-            // Nobody should have to parse "1h 30min" to draw a plot.
-            names.extend(is_time.then(|| text(&format!("{path}_seconds"))));
-            for (cell, value) in cells.iter_mut().zip(&values) {
-                cell.push(value.as_ref().map_or(String::new(), |value| value.as_str().map_or(value.to_string(), text)));
-                cell.extend(is_time.then(|| number(value.as_ref().and_then(duration).map(|time| time.seconds()))));
-            }
+        let mut cells: Vec<Vec<String>> =
+            (0..results.scenario.cells.len()).map(|cell| vec![cell.to_string()]).collect();
+        for (name, values) in setting_columns(results) {
+            names.push(text(&name));
+            cells.iter_mut().zip(&values).for_each(|(cell, value)| cell.push(setting(value)));
         }
         Sheet { writer: csv::Writer::from_writer(Vec::new()), names, cells }
     }

@@ -17,5 +17,6 @@ mod words;
 pub use advice::advice;
 pub use files::write;
 pub use ranking::summary_places;
+pub use settings::setting_columns;
 pub use table::{Block, blocks, table};
 pub use words::{counted, fixed};

@@ -38,6 +38,21 @@ impl<'a> Paths<'a> {
     }
 }
 
+/// The columns that tell cells apart in a table, each with its name and a value for each cell, which may be null.
+pub fn setting_columns(results: &Results) -> Vec<(String, Vec<Value>)> {
+    let (cells, mut columns) = (&results.scenario.cells, Vec::new());
+    for path in Paths::new(results).0 {
+        let values: Vec<Option<Value>> = cells.iter().map(|cell| value_in(cell, path)).collect();
+        let is_time = durations(&cells[0], path, &values.iter().flatten().collect::<Vec<_>>()).is_some();
+        let seconds = |value: &Option<Value>| value.as_ref().and_then(duration).map(|time| time.seconds()).into();
+        // Nobody should have to parse "1h 30min" to draw a plot.
+        let in_seconds = is_time.then(|| (format!("{path}_seconds"), values.iter().map(seconds).collect()));
+        columns.push((path.into(), values.into_iter().map(Option::unwrap_or_default).collect()));
+        columns.extend(in_seconds);
+    }
+    columns
+}
+
 /// What a cell has at a path, though its own case may have left that as the scenario wrote it.
 pub(crate) fn value_in(cell: &ResolvedCell, path: &str) -> Option<Value> {
     cell.settings.get(path).cloned().or_else(|| resolved(cell, path))
@@ -58,6 +73,8 @@ fn resolved(cell: &ResolvedCell, path: &str) -> Option<Value> {
         }
         _ => return None,
     };
+    // A bare amount is short for this.
+    let value = value.get("Constant").unwrap_or(value);
     (value.is_number() || value.is_string() || value.is_boolean()).then(|| value.clone())
 }
 

@@ -54,8 +54,7 @@ class Results:
         except ImportError as cause:
             raise ImportError("a DataFrame needs pandas; run `pip install pandas`") from cause
 
-        cells = [cell["settings"] for cell in self._content["scenario"]["cells"]]
-        settings = list(dict.fromkeys(path for cell in cells for path in cell))
+        settings = dict(_parse(self._native.setting_columns()))
         if summary:
             rows = [row | {f"difference_{k}": v for k, v in (row["difference"] or {}).items()} for row in self.summary]
             for row, (standing, rank) in zip(rows, self._native.summary_places(), strict=True):
@@ -66,15 +65,13 @@ class Results:
         else:
             rows, numbers = [run | run["metrics"] for run in self.runs], self._native.metrics()
             columns = ["replication", "status", *numbers, "input", "fingerprint", "error"]
-        rows = [cells[row["cell"]] | row for row in rows]
+        rows = [{name: values[row["cell"]] for name, values in settings.items()} | row for row in rows]
         frame = pandas.DataFrame(rows, columns=["cell", *settings, "policy", *columns])
         return frame.astype(dict.fromkeys(numbers, float))
 
     @cached_property
     def _content(self) -> dict[str, Any]:
-        import json  # Only now, because every worker would pay for it as it starts.
-
-        return dict(json.loads(self.to_json()))
+        return dict(_parse(self.to_json()))
 
     def __repr__(self) -> str:
         return "\n".join([self._native.table(), *(f"warning: {warning}" for warning in self.warnings)]).rstrip()
@@ -98,6 +95,12 @@ class Results:
         blocks = [*self._native.blocks(), *(f"Warning: {warning}" for warning in self.warnings)]
         # A notebook would take the text between two dollar signs for a formula.
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(show(block) for block in blocks if block)}</div>'
+
+
+def _parse(text: str) -> Any:
+    import json  # Only now, because every worker would pay for it as it starts.
+
+    return json.loads(text)
 
 
 def load(*folders: str | os.PathLike[str]) -> Results:

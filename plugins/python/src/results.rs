@@ -58,6 +58,11 @@ impl Results {
         cirrosim_report::summary_places(&self.0)
     }
 
+    /// As JSON.
+    fn setting_columns(&self) -> String {
+        serde_json::json!(cirrosim_report::setting_columns(&self.0)).to_string()
+    }
+
     fn metrics(&self) -> Vec<&'static str> {
         self.0.metrics().iter().map(|metric| metric.name).collect()
     }

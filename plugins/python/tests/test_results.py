@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import cirrosim
 import numpy as np
+import pandas as pd
 import pytest
 from support import SPOT, command, write
 
@@ -19,7 +20,13 @@ def results():
 
 def test_the_frame_of_runs_gives_the_means_and_differences_of_the_summary(results):
     runs, summary = results.to_dataframe(), results.to_dataframe(summary=True)
-    assert len(runs) == 12 and list(runs.columns[:5]) == ["cell", DEADLINE, "policy", "replication", "status"]
+    assert len(runs) == 12 and list(runs.columns[:5]) == [
+        "cell",
+        DEADLINE,
+        f"{DEADLINE}_seconds",
+        "policy",
+        "replication",
+    ]
     means = runs.groupby([DEADLINE, "policy"]).cost_per_job.mean()
     row = summary.set_index([DEADLINE, "policy", "metric"]).loc["12h", "<b>&$x$", "cost_per_job"]
     assert row["mean"] == pytest.approx(means["12h", "<b>&$x$"])
@@ -67,6 +74,23 @@ def test_python_values_mean_what_the_same_ron_does():
     }
     first, second = (cirrosim.run(SPOT, "fixed-bid", set=sets, in_process=True) for sets in (as_python, as_ron))
     assert first.to_json() == second.to_json() and len(first.runs) == 4
+
+
+def test_the_summary_frame_is_the_summary_file():
+    cases = [{DEADLINE: "6h"}, {"model.jobs.0.work": "2h"}]
+    results = cirrosim.run(SPOT, ["on-demand", "fixed-bid"], set={"cases": cases}, replications=2, out="out")
+    pd.testing.assert_frame_equal(results.to_dataframe(summary=True), pd.read_csv("out/summary.csv"), check_dtype=False)
+    assert results.to_dataframe().groupby(f"{DEADLINE}_seconds").size().to_dict() == {6 * 3600: 4, 9 * 3600: 4}
+
+
+@pytest.mark.parametrize("unit", ["h", "s", "us", "ns"])
+def test_numpy_durations_keep_their_length_in_any_unit(unit):
+    times = np.array([7, 8], "timedelta64[h]").astype(f"timedelta64[{unit}]")
+    for values in [times, list(times), pd.Series(times)]:
+        results = cirrosim.run(SPOT, "on-demand", set={"sweep": {DEADLINE: values}}, in_process=True)
+        assert list(results.to_dataframe()[f"{DEADLINE}_seconds"]) == [7 * 3600, 8 * 3600]
+    with pytest.raises(TypeError, match="cannot hold"):
+        cirrosim.run(SPOT, "on-demand", set={DEADLINE: np.datetime64(7, unit)})
 
 
 def test_what_is_saved_is_what_the_command_saves_and_loads_again():
