@@ -90,9 +90,10 @@ impl Bidder for Mdp {
     fn decide(&mut self, host: &Host, job: &Job, markets: &Markets) -> Decision {
         let (range, bid) = (self.ranges.of(markets), bid_on_demand_price(markets));
         self.on_demand_price = bid.bid;
-        // A posted market revokes at a boundary before it asks, so the slot that has just ended was still worked.
+        // A posted market revokes at a boundary before it asks, so the slot that has just ended was still worked. With a
+        // notice it asks later still.
         let is_posted = self.rules.auction == Auction::POSTED;
-        let ran_its_slot = self.trials.on(job.index).as_ref().is_some_and(|trial| trial.boundary == job.now);
+        let ran_its_slot = self.trials.on(job.index).as_ref().is_some_and(|trial| trial.boundary <= job.now);
         let revoked_after = is_posted && ran_its_slot && job.revoked.is_set();
         let won = revoked_after || (job.vm == Vm::SPOT && !job.revoked.is_set());
         let next = range + usize::from(revoked_after) * self.ranges.count();
