@@ -1,7 +1,7 @@
 //! Our bidder: its promises in every kind of world, and what it learns.
 
 use cirrosim_host::Value;
-use cirrosim_kernel::Streams;
+use cirrosim_kernel::{Distribution, Streams, Time};
 use cirrosim_models::spot::{Availability, Billing, Checkpoint, Varied, World};
 
 use crate::common::{ROOT, Sandbox, column, metric};
@@ -116,4 +116,29 @@ fn it_is_cheaper_than_q_learning_and_mdp_in_the_first_papers_experiment() {
         }
     }
     assert_eq!(metric(&results, "adaptive (ours)", "missed"), 0.0);
+}
+
+/// Hourly slots, a checkpoint in the last five minutes of each hour, and spot at 0.6 that comes and goes.
+fn hourly_checkpoints(work: i64, deadline: i64, up: i64, down: i64) -> World {
+    let mut world = world(work, deadline, &[(0, 0.6)]);
+    let [up, down] = [up, down].map(|mean| Distribution::Exp { mean: minutes(mean), shift: Time::ZERO });
+    (world.availability, world.jobs[0].count) = (Availability::Alternating { up, down }, Some(100));
+    world.rules.checkpoint = Checkpoint::Periodic { every: minutes(60), overhead: minutes(5) };
+    world
+}
+
+#[test]
+fn it_learns_that_a_revocation_inside_a_slot_comes_before_the_slots_checkpoint() {
+    let world = hourly_checkpoints(240, 1440, 30, 30);
+    let (ours, on_demand) = (cost(&world, "adaptive"), cost(&world, "on-demand"));
+    assert!(ours < 1.02 * on_demand, "{ours}, {on_demand}");
+}
+
+#[test]
+fn it_does_not_take_a_checkpoint_that_is_nearly_done_for_one_that_is() {
+    // After the start-up, each checkpoint ends a minute past a boundary.
+    let mut world = hourly_checkpoints(1440, 2340, 60, 600);
+    (world.rules.startup, world.rules.billing) = (minutes(1), Billing::Ec2Hourly);
+    let (ours, on_demand) = (cost(&world, "adaptive"), cost(&world, "on-demand"));
+    assert!(ours < 1.01 * on_demand, "{ours}, {on_demand}");
 }

@@ -1,7 +1,7 @@
 //! A job as the planner sees it: how long it runs, how long it may be delayed, and what a lost VM sets it back.
 
-use cirrosim_sdk::Micros;
 use cirrosim_sdk::spot::{Auction, Billing, Checkpoint, Rules};
+use cirrosim_sdk::{HOUR, Micros};
 
 /// Slack of this many times the running time is as good as more, where a job is too large to plan in full.
 pub(super) const AMPLE_SLACK: Micros = 4;
@@ -18,6 +18,12 @@ pub(super) struct Course {
     pub(super) length: Micros,
     /// The slack at release.
     pub(super) slack: Micros,
+}
+
+/// What a step comes to if its VM is revoked inside it.
+pub(super) struct ShortStep {
+    pub(super) delay: Micros,
+    pub(super) billed: Micros,
 }
 
 impl Course {
@@ -67,6 +73,15 @@ impl Course {
         }
     }
 
+    /// A step whose VM is revoked `at` into it, and spends its first `stalled` starting.
+    pub(super) fn cut_short(&self, progress: Micros, stalled: Micros, at: Micros) -> ShortStep {
+        let ran = self.step.min(at + self.rules.notice);
+        let reached = (progress + (ran - stalled).max(0)).min(self.length - 1);
+        let gained = reached - self.lost_if_revoked(reached) - progress;
+        let billed = if self.rules.billing == Billing::EC2_HOURLY { ran - ran % HOUR } else { self.billed(ran) };
+        ShortStep { delay: self.step - gained, billed }
+    }
+
     /// The time that a VM is on average billed for and does not run, where bills come in units longer than a step.
     pub(super) fn unused(&self, spot: bool) -> Micros {
         let is_refunded = spot && self.rules.billing == Billing::EC2_HOURLY;
@@ -83,7 +98,7 @@ impl Course {
 pub(super) fn billing_unit(rules: &Rules) -> Micros {
     match rules.billing {
         Billing::ROUNDED => rules.billing_unit,
-        Billing::EC2_HOURLY => cirrosim_sdk::HOUR,
+        Billing::EC2_HOURLY => HOUR,
         _ => 0,
     }
 }

@@ -19,6 +19,11 @@ pub(super) fn follow(plan: &Plan, forecast: &Forecast, job: &Job, note: &Note, p
     let starting =
         if job.startup_left == 0 { 0 } else { new - ((rules.startup - job.startup_left) / course.step) as usize };
     let is_free = !job.at_risk.is_set() && course.slack_at(progress, delay) >= course.step / 2;
+    // Looked up after the loss, because the grid could take a checkpoint that is nearly done for one that is.
+    let waiting = match course.unsaved(progress) {
+        0 => cost(Using::Nothing),
+        lost => plan.costs_at(progress - lost, delay + lost, forecast.states(price))(Using::Nothing),
+    };
 
     let mut best = match job.vm {
         Vm::ON_DEMAND => (cost(Using::OnDemand(starting)), Decision::ON_DEMAND),
@@ -35,16 +40,18 @@ pub(super) fn follow(plan: &Plan, forecast: &Forecast, job: &Job, note: &Note, p
         consider(cost(Using::Spot(bid, starting)), Decision::bid(held));
     } else if is_free && job.slack >= rules.startup + (-rules.startup).rem_euclid(rules.slot) {
         // With less slack than that, the guard would end the VM before it had started.
+        // A sealed bid can lose, and then suffers what the grid has hidden from waiting.
+        let hidden = if rules.auction == Auction::SEALED { (waiting - cost(Using::Nothing)).max(0.0) } else { 0.0 };
         for (index, bid) in plan.bids.iter().enumerate().rev() {
             if rules.auction == Auction::SEALED || price <= bid.price {
                 let unused = price.min(1.0) * in_steps(course.unused(true));
-                consider(cost(Using::Spot(index, new)) + unused, Decision::bid(bid.price));
+                consider(cost(Using::Spot(index, new)) + unused + hidden, Decision::bid(bid.price));
             }
         }
     }
     if is_free {
         // A tie, to the table's precision, goes to finishing sooner.
-        consider(cost(Using::Nothing) * (1.0 + 1e-5), Decision::WAIT);
+        consider(waiting * (1.0 + 1e-5), Decision::WAIT);
     }
 
     let unit = billing_unit(rules);

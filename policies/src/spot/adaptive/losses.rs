@@ -1,7 +1,7 @@
-//! Revocations inside a slot that leave no trace in the market at its boundaries.
+//! Revocations inside a slot, of which samples of the market show too little or nothing.
 
 /// A bid is taken to have lasted this many slots before it was first tried.
-const PRIOR_SLOTS: f64 = 16.0;
+const PRIOR_SLOTS: f64 = 8.0;
 
 #[derive(Default)]
 pub(super) struct Losses {
@@ -9,6 +9,8 @@ pub(super) struct Losses {
     unseen: u64,
     /// Revocations inside a slot whose cause was still there at its end.
     pub(super) lasting: u64,
+    /// Of a posted market's revocations: those at a boundary, and those inside a slot.
+    timings: [u64; 2],
 }
 
 struct Tally {
@@ -28,6 +30,16 @@ impl Losses {
         self.tallies[at].losses += f64::from(lost);
         self.unseen += u64::from(lost);
         lost && self.unseen.is_power_of_two()
+    }
+
+    /// Notes when a revocation came. Says if plans are out of date, likewise.
+    pub(super) fn record_timing(&mut self, is_inside: bool) -> bool {
+        self.timings[usize::from(is_inside)] += 1;
+        is_inside && self.timings[1].is_power_of_two()
+    }
+
+    pub(super) fn early_share(&self) -> f64 {
+        self.timings[1] as f64 / (self.timings[0] + self.timings[1] + 1) as f64
     }
 
     /// Whether spot is usually back by the end of the slot in which it was lost.

@@ -15,7 +15,7 @@ mod plan;
 mod planner;
 mod solver;
 
-use cirrosim_sdk::spot::{Action, Bidder, Decision, Job, Markets, Rules, Vm};
+use cirrosim_sdk::spot::{Action, Auction, Bidder, Decision, Job, Markets, Rules, Vm};
 use cirrosim_sdk::{Episode, Host, Micros, Result};
 
 use super::Notes;
@@ -83,6 +83,12 @@ impl Bidder for Adaptive {
         // A call inside a slot follows a revocation, so sampling there would see too many outages.
         let at_boundary = job.next_boundary - job.now == self.rules.slot;
         note.revoked |= job.revoked.is_set();
+        if job.revoked.is_set() && self.rules.auction == Auction::POSTED {
+            let into_slot = self.rules.slot - (job.next_boundary - job.now);
+            if self.losses.record_timing(!at_boundary && into_slot != self.rules.notice) {
+                self.planners.iter_mut().for_each(Planner::drop_plans);
+            }
+        }
         if at_boundary {
             self.planners.iter_mut().for_each(|planner| planner.forecast.observe(job.now, price_for(planner.vms)));
             match note.bid {

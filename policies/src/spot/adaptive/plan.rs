@@ -12,6 +12,8 @@ pub(super) struct Bid {
     pub(super) price: f64,
     /// The chance in each step of a revocation that samples of the market do not show.
     pub(super) unseen_loss: f64,
+    /// The share of the revocations that they do show which comes inside a step, and not at its end.
+    pub(super) early_share: f64,
 }
 
 pub(super) struct Plan {

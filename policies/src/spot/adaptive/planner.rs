@@ -92,8 +92,11 @@ impl Planner {
         let is_useful = |&(class, &top): &(usize, &f64)| {
             top == 1.0 || rules.auction == Auction::SEALED && (top < 1.0 || class + 1 < tops.len())
         };
-        let bid =
-            |(_, &price): (usize, &f64)| Bid { price, unseen_loss: losses.chance(price, (step / rules.slot) as f64) };
+        let bid = |(_, &price): (usize, &f64)| Bid {
+            price,
+            unseen_loss: losses.chance(price, (step / rules.slot) as f64),
+            early_share: losses.early_share(),
+        };
         let bids: Vec<Bid> = tops.iter().enumerate().filter(is_useful).map(bid).collect();
         let plan_for = |period: Micros, room: usize| {
             let (course, grid) =

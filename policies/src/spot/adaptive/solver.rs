@@ -11,6 +11,13 @@ use super::plan::{Bid, Plan};
 pub(super) fn solve(course: Course, grid: Grid, bids: Vec<Bid>, chain: &Chain) -> Plan {
     let class = |state| chain.class_of(state);
     let wins = |bid: &Bid| (0..grid.states).map(|state| chain.classes.tops[class(state)] <= bid.price).collect();
+    let wins: Vec<Vec<bool>> = bids.iter().map(wins).collect();
+    let cut_short = |(bid, wins): (&Bid, &Vec<bool>)| {
+        let chance = |&wins: &bool| if wins { bid.unseen_loss as f32 } else { bid.early_share as f32 };
+        let (mut by_next, mut by_state) = (wins.iter().map(chance).collect::<Vec<_>>(), vec![0.0; grid.states]);
+        chain.expect(&mut by_next, &mut by_state);
+        by_state
+    };
     let width = grid.uses * grid.states;
     let mut solver = Solver {
         course: &course,
@@ -18,11 +25,13 @@ pub(super) fn solve(course: Course, grid: Grid, bids: Vec<Bid>, chain: &Chain) -
         bids: &bids,
         chain,
         prices: (0..grid.states).map(|state| chain.classes.prices[class(state)].min(1e6) as f32).collect(),
-        wins: bids.iter().map(wins).collect(),
+        cut_short: bids.iter().zip(&wins).map(cut_short).collect(),
+        wins,
         stage: 0,
         later: vec![0.0; grid.rows * width],
         kept: vec![0.0; grid.states],
         lost: vec![0.0; grid.states],
+        early: vec![0.0; grid.states],
         idle: vec![0.0; grid.states],
     };
     let (mut costs, mut values) = (vec![0.0; grid.size()], solver.later.clone());
@@ -51,12 +60,16 @@ struct Solver<'a> {
     prices: Vec<f32>,
     /// By bid, then state.
     wins: Vec<Vec<bool>>,
+    /// Likewise: the chance that a posted market revokes the VM inside the step.
+    cut_short: Vec<Vec<f32>>,
     stage: usize,
     /// By row, what is held, and state: the expected cost from the next stage on.
     later: Vec<f32>,
-    /// By next state: the cost to come if the VM is kept, if it is revoked, and after a step without one.
+    /// By next state: the cost to come if the VM is kept, if it is revoked at the step's end or inside it, and after a
+    /// step without one.
     kept: Vec<f32>,
     lost: Vec<f32>,
+    early: Vec<f32>,
     idle: Vec<f32>,
 }
 
@@ -100,7 +113,8 @@ impl Solver<'_> {
     /// Fills in the expected cost of each way to spend the next step.
     fn weigh(&mut self, progress: Micros, delay: Micros, costs: &mut [f32]) {
         let (course, grid) = (self.course, self.grid);
-        let [mut kept, mut lost, mut idle] = [&mut self.kept, &mut self.lost, &mut self.idle].map(std::mem::take);
+        let [mut kept, mut lost, mut early, mut idle] =
+            [&mut self.kept, &mut self.lost, &mut self.early, &mut self.idle].map(std::mem::take);
         idle = self.look_up(delay + course.unsaved(progress) + course.step, Using::Nothing, idle);
         for starting in 0..grid.phases {
             let stalled = self.startup_left(starting).min(course.step);
@@ -120,6 +134,18 @@ impl Solver<'_> {
                 course.lost_if_revoked(reached)
             };
             lost = self.look_up(delay + stalled + setback, Using::Nothing, lost);
+            // What a revocation inside the step takes off the bill.
+            let mut spared = 0.0;
+            if self.bids.iter().any(|bid| bid.unseen_loss > 0.0 || bid.early_share > 0.0) {
+                // These two instants stand for all at which it could come.
+                let running = stalled + reached - progress;
+                let [first, second] =
+                    [running / 4, running - running / 4].map(|at| course.cut_short(progress, stalled, at));
+                early = self.look_up(delay + first.delay, Using::Nothing, early);
+                kept = self.look_up(delay + second.delay, Using::Nothing, kept);
+                early.iter_mut().zip(&kept).for_each(|(first, second)| *first = (*first + second) / 2.0);
+                spared = paid - self.steps(first.billed + second.billed) / 2.0;
+            }
             for (index, (bid, wins)) in self.bids.iter().zip(&self.wins).enumerate() {
                 let spot = &mut costs[grid.place(Using::Spot(index, starting))..][..grid.states];
                 kept = self.look_up(delay + stalled, Using::Spot(index, next), kept);
@@ -128,26 +154,30 @@ impl Solver<'_> {
                 }
                 if bid.unseen_loss > 0.0 {
                     kept.iter_mut()
-                        .zip(&lost)
-                        .for_each(|(kept, lost)| *kept += bid.unseen_loss as f32 * (lost - *kept));
+                        .zip(&early)
+                        .for_each(|(kept, early)| *kept += bid.unseen_loss as f32 * (early - *kept));
                 }
                 if course.rules.auction == Auction::SEALED {
                     // The market moves before the step is run.
+                    let paid = paid - bid.unseen_loss as f32 * spared;
                     for (((kept, idle), price), &wins) in kept.iter_mut().zip(&idle).zip(&self.prices).zip(wins) {
                         *kept = if wins { *kept + price * paid } else { *idle };
                     }
                     self.chain.expect(&mut kept, spot);
                 } else {
-                    for ((kept, lost), &wins) in kept.iter_mut().zip(&lost).zip(wins) {
-                        *kept = if wins || ends { *kept } else { *lost };
+                    for (((kept, lost), early), &wins) in kept.iter_mut().zip(&lost).zip(&early).zip(wins) {
+                        let at_end = if ends { *kept } else { *lost };
+                        *kept = if wins { *kept } else { at_end + bid.early_share as f32 * (early - at_end) };
                     }
                     self.chain.expect(&mut kept, spot);
-                    spot.iter_mut().zip(&self.prices).for_each(|(cost, price)| *cost += price * paid);
+                    for ((cost, price), cut_short) in spot.iter_mut().zip(&self.prices).zip(&self.cut_short[index]) {
+                        *cost += price * (paid - cut_short * spared);
+                    }
                 }
             }
         }
         self.chain.expect(&mut idle, &mut costs[..grid.states]);
-        (self.kept, self.lost, self.idle) = (kept, lost, idle);
+        (self.kept, self.lost, self.early, self.idle) = (kept, lost, early, idle);
     }
 
     /// The Bellman equation: for whatever is held, the cheapest choice that the guard allows.
