@@ -1,7 +1,7 @@
 //! Our scheduler: its promises in every kind of world, and what its prices do.
 
 use cirrosim_kernel::{Distribution, Time};
-use cirrosim_models::cluster::{Tasks, World};
+use cirrosim_models::cluster::{Poisson, Reward, Tasks, World};
 use cirrosim_sdk::cluster::{Action, Decision};
 use proptest::prelude::*;
 
@@ -88,4 +88,14 @@ fn it_leads_in_the_typical_experiment_and_holds_its_own_in_the_counter_example()
             ["shadow-price (ours)", "h-adp", "candidate-heuristic"].map(|policy| metric(&results, policy, "reward"));
         assert!(ours > least * h_adp.max(heuristic), "{name}: {ours}, {h_adp}, {heuristic}");
     }
+}
+
+#[test]
+fn a_high_penalty_brings_no_rejections_where_every_task_can_be_served() {
+    let deadline = Some(Distribution::Constant(seconds(2.5)));
+    let tasks = Tasks::Poisson(Poisson { deadline, ..poisson(60.0, Distribution::Constant(5000.0)) });
+    let (servers, reward) =
+        (vec![group(20, 16000.0, 0.0, 0.0)], Reward { benefit: 0.001, per_joule: 0.0, penalty: 1e4 });
+    let world = World { servers, reward, ..world(0, 500.0, tasks) };
+    assert_eq!(["min-min", "shadow-price"].map(|policy| run_bundled(policy, &world).get("rejected")), [0.0; 2]);
 }

@@ -72,6 +72,8 @@ pub(crate) struct ShadowPrice {
     failure_rate: f64,
     server_seconds: f64,
     last_batch: Micros,
+    /// What a task earns if it starts at once on the fastest class.
+    most_benefit: f64,
     /// By class: the chart of its price.
     lines: Vec<Series>,
 }
@@ -97,6 +99,7 @@ impl Scheduler for ShadowPrice {
             demands: vec![Demand { prices: vec![Price::default(); classes], ..Demand::default() }; types as usize],
             extensions: vec![Mean::default(); classes],
             shares: vec![1.0 / f64::from(types); classes],
+            most_benefit: cluster.rules().benefit * cluster.mips()[pools.typical(0) as usize] / f64::from(types),
             pools,
             ..ShadowPrice::default()
         };
@@ -214,9 +217,11 @@ impl ShadowPrice {
         let joules = (busy - idle) / f64::from(rules.task_types) * service
             + idle * (share * extension + (1.0 - share) * share * service);
         let price = self.demands[task.task_type as usize].prices[class].per_second;
-        let price =
-            price * (1.0 + QUEUE_SURCHARGE * (start - cluster.now()) as f64 / (task.deadline - cluster.now()) as f64);
-        benefit - rules.per_joule * joules - price * charged_seconds(cluster, placement)
+        let charge = price * charged_seconds(cluster, placement);
+        let waits = (start - cluster.now()) as f64 / (task.deadline - cluster.now()) as f64;
+        // The surcharge raises the price in turn. Unlimited, the two would climb until they beat any penalty.
+        let surcharge = QUEUE_SURCHARGE * waits * charge.min(self.most_benefit);
+        benefit - rules.per_joule * joules - charge - surcharge
     }
 
     /// Holding costs nothing, and prices may fall. Each wait is as long as all before it, so there are few.
